@@ -1,0 +1,37 @@
+// What probes have in common: system files, identities and data types.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <sonde/plugin.hpp>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace sonde::plugin {
+
+// An absolute path such as /sys/bus/pci, under SONDE_SYSROOT if that is set.
+std::string system_path(std::string_view path);
+// Up to 1 MiB of a file, without its trailing white space. Nothing if it is unreadable or empty.
+std::optional<std::string> read_text(const std::string& path);
+// The whole of `text`, as a number in that base.
+std::optional<std::int64_t> parse_integer(std::string_view text, int base = 10);
+
+// Text from a driver's fixed-size field, which may lack its terminator.
+std::string bounded_text(std::span<const char> field);
+// Empty for all zeros, which identifies nothing.
+std::string format_uuid(std::span<const std::uint8_t, 16> bytes);
+std::string format_pci_address(unsigned domain, unsigned bus, unsigned device, unsigned function);
+
+// Sets the address, and the NUMA node and nearest CPUs that the system gives for it.
+void report_pci_address(Report& report, const std::string& address);
+// Sets the PCI vendor id, and the vendor's name if it is a known one.
+void report_vendor(Report& report, std::uint32_t vendor_id);
+
+enum class TypeSupport : std::uint8_t { none, storage, emulated, native, matrix };
+
+// Also sets what follows from it: an integer's unsigned twin, and a float's complex type.
+void report_type(Report& report, std::string_view type, TypeSupport support,
+                 int source = SONDE_REPORTED);
+
+}  // namespace sonde::plugin

@@ -1,0 +1,68 @@
+// The workloads that measure ceilings. They are operations in the catalogue, so the host counts
+// and checks them for any plugin; a device picks the shape that suits it. Below, n is the number
+// of iterations of a run, in(b, i) is element i of plain input b, and integer sums wrap.
+// Inputs that are only a workload's starting values need never be in memory.
+//
+// fma_chain  LANESxCHAINSxSTEPS, f64 f32 f16
+//   Chain j of lane l starts at x = in(0, l * CHAINS + j) and takes n * STEPS steps of
+//   x = x * x + c, where c = chain_constant(in(1, l)). A step may be fused or not, and may
+//   round to nearest or toward zero. Output, u32 for each lane: the sum of every x's bits (of both
+//   halves, for f64). The map is chaotic: a compiler cannot shorten it, and no step can be missed.
+//
+// mad_ring   LANESxCHAINSxSTEPS, i64 i32 i16
+//   x[j] = in(0, l * CHAINS + j) and a = in(1, l). A step is x[j] += x[(j + 1) % CHAINS] * a for
+//   j = 0, 1, ... in turn. Output, u32 for each lane: the sum of every x's unsigned bits, as above.
+//
+// dot_ring   LANESxCHAINSxSTEPS, i8 u8
+//   As mad_ring on 32-bit words, with the dot product of the words' four bytes in place of the
+//   product. The bytes of a are signed; those of x are signed for i8 and unsigned for u8.
+//
+// tile_product  GROUPSxPARTSxMxNxKxSTEPS, f64 tf32 f16 bf16 fp8 i8
+//   Every group adds A * B^T to an M by N tile, n * STEPS times, with A[i][k] = in(0, i * K + k)
+//   and B[j][k] = in(1, j * K + k). Output, PARTS for each group: partial sums, split in any way,
+//   of the whole tile; f64 for f64, i32 for i8 and otherwise f32. Floats must be right to 2% of the
+//   sum's usual size, so a narrow accumulator is emptied into a wider sum as it goes.
+//
+// read_sum   COPIESxCOLUMNSxROWSxRUNxSHIFT, u32
+//   The input is ROWS rows of COLUMNS runs of RUN words. In pass p (0 to n - 1), reader r sums
+//   every run in column (r + p * (SHIFT - 1)) % COLUMNS; moving on keeps it out of a nearer cache.
+//   Output, u32 for each of COPIES * COLUMNS readers: the sum over its passes.
+//
+// stream_write  WORDS, u32    Pass p (1 to n) sets out[i] = (i + seed + p) * stream_multiplier.
+// stream_copy   WORDS, u32    Pass p sets out[i] = in(0, i) + p.
+// stream_triad  WORDS, f32    Pass p sets out[i] = in(0, i) + p * in(1, i).
+// transfer      WORDS, u32    Each pass copies in(0, i) to out[i], in another memory.
+//
+// chase      NODESxSTRIDExHOPS, u32
+//   NODES is a power of two. Node i is at byte STRIDE * i, and leads to next_node(i). A run makes
+//   n * HOPS dependent loads, going on from where the last run stopped so that it meets no node
+//   that is still cached. Output: two u32, the nodes at which it began and ended.
+//
+// launch     1, u32
+//   Each iteration starts a kernel that adds one to a counter, and waits for it, timed by the
+//   host's clock. Output: the counter, which is n.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+namespace sonde {
+
+inline constexpr std::uint32_t stream_multiplier = 0x9E3779B1;
+
+// In [-1.97, -1.84], where orbits are bounded and mostly chaotic, and exact in f16.
+inline float chain_constant(std::uint32_t word) {
+  return -static_cast<float>(1888 + (word >> 25)) / 1024;
+}
+
+// Its own inverse. It hides the regular low bits of the generator below from prefetchers.
+inline std::uint32_t scramble_node(std::uint32_t node, std::uint32_t nodes) {
+  return node ^ (node >> ((std::countr_zero(nodes) + 2) / 2));
+}
+
+// One cycle through all the nodes.
+inline std::uint32_t next_node(std::uint32_t node, std::uint32_t nodes) {
+  return scramble_node((scramble_node(node, nodes) * 1664525U + 1013904223U) & (nodes - 1), nodes);
+}
+
+}  // namespace sonde
