@@ -1,0 +1,85 @@
+/* fma_chain, mad_ring and dot_ring. Parameters: iterations, seed. */
+
+#define CHAINS 8u
+#define STEPS 64u
+
+#if defined(SK_TYPE_F16) && SK_LANES == 1
+#define LANES 2
+#elif defined(SK_TYPE_I8)
+#define LANES 1
+#else
+#define LANES SK_LANES
+#endif
+
+#if defined(SK_TYPE_F64)
+#define element f64
+#define UNIT_BITS 24u
+SK_FN u32 bit_sum(f64 x) {
+  u32x2 halves = sk_f64_bits(x);
+  return halves[0] + halves[1];
+}
+#elif defined(SK_TYPE_F32)
+#define element f32
+#define UNIT_BITS 24u
+#define bit_sum(x) sk_f32_bits(x)
+#elif defined(SK_TYPE_F16)
+#define element f16
+#define UNIT_BITS 11u
+#define bit_sum(x) sk_pack_f16(SK_CAST(f32, x), 0.0f)
+#elif defined(SK_TYPE_I64)
+#define element u64
+#define bit_sum(x) (SK_CAST(u32, x) + SK_CAST(u32, (x) >> 32))
+#else
+#define element u32
+#define bit_sum(x) (x)
+#endif
+
+#if LANES == 1
+#define lanes element
+#define LANE(vector, l) vector
+#else
+#define lanes SK_JOIN(SK_JOIN(element, x), LANES)
+#define LANE(vector, l) vector[l]
+#endif
+
+SK_FN element start_value(u32 seed, u32 number, u32 index) {
+#if defined(UNIT_BITS)
+  u32 word = sk_input_word(seed, number, index);
+  f32 addend = SK_CAST(f32, 1888u + (word >> 25)) * (-1.0f / 1024.0f);
+  return SK_CAST(element, number == 0u ? sk_unit_value(word, UNIT_BITS) : addend);
+#elif defined(SK_TYPE_I64)
+  return SK_CAST(u64, sk_input_word(seed, number, 2u * index)) |
+         SK_CAST(u64, sk_input_word(seed, number, 2u * index + 1u)) << 32;
+#else
+  return sk_input_word(seed, number, index);
+#endif
+}
+
+#if defined(UNIT_BITS)
+#define STEP(own, next, c) sk_fma(own, own, c)
+#elif defined(SK_TYPE_I8)
+#define STEP(own, next, c) sk_dot4(next, c, own)
+#else
+#define STEP(own, next, c) (own + next * c)
+#endif
+
+SK_KERNEL(SK_OUT(0, u32, sums)) {
+  u32 first = SK_THREAD * SK_CAST(u32, LANES);
+  lanes x[CHAINS];
+  lanes c;
+  SK_UNROLL for (u32 l = 0u; l < SK_CAST(u32, LANES); ++l) {
+    LANE(c, l) = start_value(SK_PARAM(1), 1u, first + l);
+    SK_UNROLL for (u32 j = 0u; j < CHAINS; ++j) LANE(x[j], l) =
+        start_value(SK_PARAM(1), 0u, (first + l) * CHAINS + j);
+  }
+  for (u32 n = SK_PARAM(0); n > 0u; --n) {
+    SK_UNROLL for (u32 s = 0u; s < STEPS; ++s) {
+      SK_UNROLL for (u32 j = 0u; j < CHAINS; ++j) x[j] = STEP(x[j], x[(j + 1u) % CHAINS], c);
+    }
+  }
+  SK_UNROLL for (u32 l = 0u; l < SK_CAST(u32, LANES); ++l) {
+    u32 sum = 0u;
+    SK_UNROLL for (u32 j = 0u; j < CHAINS; ++j) sum += bit_sum(LANE(x[j], l));
+    sums[first + l] = sum;
+  }
+}

@@ -1,0 +1,17 @@
+#if defined(CHASE_LINK)
+/* Writes sonde::next_node. Parameters: nodes, log2 of the stride in words, the scrambling shift. */
+SK_KERNEL(SK_OUT(0, u32, links)) {
+  u32 node = SK_THREAD;
+  if (node >= SK_PARAM(0)) return;
+  u32 next = ((node ^ (node >> SK_PARAM(2))) * 1664525u + 1013904223u) & (SK_PARAM(0) - 1u);
+  links[node << SK_PARAM(1)] = (next ^ (next >> SK_PARAM(2))) << SK_PARAM(1);
+}
+#else
+/* Parameters: iterations, hops, log2 of the stride in words. */
+SK_KERNEL(SK_IN(0, u32, links) SK_OUT(1, u32, ends)) {
+  ends[0] = ends[1];
+  u32 at = ends[1] << SK_PARAM(2);
+  for (u32 n = SK_PARAM(0) * SK_PARAM(1); n > 0u; --n) at = links[at];
+  ends[1] = at >> SK_PARAM(2);
+}
+#endif

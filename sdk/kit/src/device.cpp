@@ -1,0 +1,68 @@
+#include <algorithm>
+
+#include "plans/plans.hpp"
+
+namespace sonde::kit {
+namespace {
+
+std::vector<PortableOperation> portable_operations() {
+  std::vector<PortableOperation> all;
+  for (const auto family : {ml_plans, crypto_plans})
+    std::ranges::copy(family(), std::back_inserter(all));
+  return all;
+}
+
+class KitDevice : public plugin::Device {
+ public:
+  KitDevice(std::unique_ptr<ComputeDevice> device, std::uint64_t memory_bytes,
+            std::unique_ptr<OwnCases> own)
+      : device_(std::move(device)), workbench_(*device_, memory_bytes), own_(std::move(own)) {}
+
+  std::vector<plugin::Offer> offers() override {
+    std::vector<plugin::Offer> all = ceiling_offers(workbench_);
+    for (const PortableOperation& row : operations_) {
+      for (const DataType type : find_operation(row.operation)->types) {
+        if (supports(row, type))
+          all.push_back({"", {std::string(row.operation), type, {}, std::string(portable)}});
+      }
+    }
+    if (own_) std::ranges::move(own_->offers(), std::back_inserter(all));
+    return all;
+  }
+
+  std::unique_ptr<plugin::Bench> open(const Case& wanted) override {
+    if (!wanted.implementation.starts_with(portable)) {
+      if (own_) return own_->open(workbench_, wanted);
+      throw PluginError(SONDE_UNSUPPORTED, "no implementation is named " + wanted.implementation);
+    }
+    const auto row =
+        std::ranges::find(operations_, wanted.operation, &PortableOperation::operation);
+    if (row == operations_.end()) return open_ceiling(workbench_, wanted);
+    if (!supports(*row, wanted.type)) {
+      throw PluginError(SONDE_UNSUPPORTED,
+                        "the device has no " + std::string(name_of(wanted.type)));
+    }
+    return open_planned(workbench_, wanted, row->plan);
+  }
+
+ private:
+  bool supports(const PortableOperation& row, DataType type) const {
+    return workbench_.can_run(typed(row.kernel, type)) ||
+           workbench_.can_run(std::string(row.kernel));
+  }
+
+  std::unique_ptr<ComputeDevice> device_;
+  Workbench workbench_;
+  std::unique_ptr<OwnCases> own_;
+  std::vector<PortableOperation> operations_ = portable_operations();
+};
+
+}  // namespace
+
+std::unique_ptr<plugin::Device> make_device(std::unique_ptr<ComputeDevice> device,
+                                            const plugin::DeviceOptions& options,
+                                            std::unique_ptr<OwnCases> own) {
+  return std::make_unique<KitDevice>(std::move(device), options.memory_bytes, std::move(own));
+}
+
+}  // namespace sonde::kit

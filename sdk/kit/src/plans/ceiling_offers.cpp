@@ -1,0 +1,147 @@
+// Sizes each ceiling's workload for a device.
+#include <algorithm>
+#include <bit>
+
+#include "plans.hpp"
+
+namespace sonde::kit {
+namespace {
+
+constexpr std::uint64_t kibibyte = 1 << 10;
+constexpr std::uint64_t mebibyte = 1 << 20;
+
+class CeilingSizer {
+ public:
+  explicit CeilingSizer(const Workbench& workbench)
+      : workbench_(workbench), traits_(workbench.traits()) {}
+
+  std::vector<plugin::Offer> offers() && {
+    add_compute();
+    add_memory();
+    add_caches();
+    add_curves();
+    if (traits_.has_own_memory) {
+      const std::uint64_t words = std::min(64 * mebibyte, largest_buffer(2)) / 4;
+      add(SONDE_CEILING_TO_DEVICE, "transfer", {words});
+      offers_.push_back(offers_.back());
+      offers_.back().ceiling = SONDE_CEILING_TO_HOST;
+      offers_.back().what.implementation = portable_to_host;
+    }
+    add(SONDE_CEILING_LAUNCH, "launch", {1});
+    return std::move(offers_);
+  }
+
+ private:
+  void add(std::string ceiling, const char* operation, Shape shape, std::uint32_t flags = 0,
+           DataType type = DataType::u32) {
+    offers_.push_back(
+        {std::move(ceiling), {operation, type, std::move(shape), std::string(portable)}, flags});
+  }
+
+  // Enough for the largest GPUs, where the API does not say.
+  std::uint64_t threads() const {
+    return divide_up(traits_.resident_threads != 0 ? traits_.resident_threads : 1 << 18, 256) * 256;
+  }
+
+  // When a case has `buffers` of them. The rest of the memory is for its small buffers.
+  std::uint64_t largest_buffer(std::uint64_t buffers) const {
+    const std::uint64_t share = workbench_.memory_bytes() / buffers * 15 / 16;
+    const std::uint64_t bytes =
+        traits_.max_buffer_bytes != 0 ? std::min(share, traits_.max_buffer_bytes) : share;
+    return std::max(bytes / mebibyte, std::uint64_t{1}) * mebibyte;
+  }
+
+  std::uint64_t memory_buffer(std::uint64_t buffers) const {
+    // A CPU pays for each page that it touches first; a GPU, only for a short launch.
+    const std::uint64_t least = traits_.runs_on_cpu ? 128 * mebibyte : 1024 * mebibyte;
+    return std::min(std::max(least, divide_up(4 * traits_.last_cache_bytes, mebibyte) * mebibyte),
+                    largest_buffer(buffers));
+  }
+
+  std::uint32_t cached_flag(std::uint64_t bytes) const {
+    return bytes < 3 * traits_.last_cache_bytes ? SONDE_CASE_CACHED : 0;
+  }
+
+  void add_compute() {
+    using enum DataType;
+    for (const auto& [operation, type] : {std::pair{"fma_chain", f32},
+                                          {"fma_chain", f64},
+                                          {"fma_chain", f16},
+                                          {"mad_ring", i32},
+                                          {"mad_ring", i64},
+                                          {"dot_ring", i8}}) {
+      if (!workbench_.can_run(typed(operation, type))) continue;
+      add(SONDE_CEILING_COMPUTE + std::string(name_of(type)), operation,
+          {threads() * chain_lanes(traits_, type), chain_count, chain_steps}, 0, type);
+    }
+  }
+
+  // A GPU's neighbouring threads read neighbouring vectors; a CPU's each read a stretch of their
+  // own.
+  Shape read_shape(std::uint64_t bytes) const {
+    const std::uint64_t vectors = bytes / (4 * vector_words(traits_));
+    const std::uint64_t wanted = traits_.runs_on_cpu ? 4096 : threads();
+    const std::uint64_t columns = std::clamp<std::uint64_t>(vectors / 4, 256, wanted) / 256 * 256;
+    const std::uint64_t each = vectors / columns;
+    const std::uint64_t shift = 1 + columns * 3 / 8 / 256 * 256 + 32;
+    if (traits_.runs_on_cpu) return {1, columns, 1, each * vector_words(traits_), shift};
+    return {std::max<std::uint64_t>(threads() / columns, 1), columns, each, vector_words(traits_),
+            shift};
+  }
+
+  // An odd number of hops, so that few runs end where they began.
+  static Shape chase_shape(std::uint64_t bytes) { return {std::bit_floor(bytes / 128), 128, 63}; }
+
+  void add_memory() {
+    const std::uint64_t one = memory_buffer(1);
+    add(SONDE_CEILING_MEMORY_READ, "read_sum", read_shape(one), cached_flag(one));
+    add(SONDE_CEILING_MEMORY_WRITE, "stream_write", {one / 4}, cached_flag(one));
+    const std::uint64_t two = memory_buffer(2);
+    add(SONDE_CEILING_MEMORY_COPY, "stream_copy", {two / 4}, cached_flag(2 * two));
+    const std::uint64_t three = memory_buffer(3);
+    add(SONDE_CEILING_MEMORY_TRIAD, "stream_triad", {three / 4}, cached_flag(3 * three),
+        DataType::f32);
+    // No larger than the caches require, or it would measure address translation.
+    const std::uint64_t chased = std::bit_floor(
+        std::min(one, std::bit_ceil(std::max(256 * mebibyte, 4 * traits_.last_cache_bytes))));
+    add(SONDE_CEILING_MEMORY_LATENCY, "chase", chase_shape(chased), cached_flag(chased));
+  }
+
+  void add_caches() {
+    if (traits_.l1_bytes >= 16 * kibibyte) {
+      add("cache.l1.read", "read_sum", read_shape(16 * kibibyte));
+      add("cache.l1.latency", "chase", chase_shape(8 * kibibyte));
+    }
+    if (traits_.l2_bytes >= mebibyte) {
+      add("cache.l2.read", "read_sum",
+          read_shape(std::min(traits_.l2_bytes / 3, largest_buffer(1))));
+      add("cache.l2.latency", "chase", chase_shape(std::min(traits_.l2_bytes / 2, 2 * mebibyte)));
+    }
+    if (workbench_.can_run("shared_read")) {
+      add(SONDE_CEILING_SHARED_READ, "read_sum", {threads() / 128, 128, 8, 4, 33});
+      offers_.back().what.implementation = portable_shared;
+    }
+  }
+
+  void add_curves() {
+    for (std::uint64_t bytes = 16 * kibibyte; bytes <= memory_buffer(1); bytes *= 2) {
+      const std::string point = "@" + std::to_string(bytes);
+      // A CPU would read each stretch of a small buffer from one core's cache, once.
+      if (!traits_.runs_on_cpu)
+        add(SONDE_CEILING_MEMORY_READ + point, "read_sum", read_shape(bytes), SONDE_CASE_FULL);
+      add(SONDE_CEILING_MEMORY_LATENCY + point, "chase", chase_shape(bytes), SONDE_CASE_FULL);
+    }
+  }
+
+  const Workbench& workbench_;
+  const Traits& traits_;
+  std::vector<plugin::Offer> offers_;
+};
+
+}  // namespace
+
+std::vector<plugin::Offer> ceiling_offers(const Workbench& workbench) {
+  return CeilingSizer(workbench).offers();
+}
+
+}  // namespace sonde::kit

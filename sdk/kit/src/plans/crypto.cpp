@@ -1,0 +1,7 @@
+#include "plans.hpp"
+
+namespace sonde::kit {
+
+std::vector<PortableOperation> crypto_plans() { return {}; }
+
+}  // namespace sonde::kit

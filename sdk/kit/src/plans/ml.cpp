@@ -1,0 +1,7 @@
+#include "plans.hpp"
+
+namespace sonde::kit {
+
+std::vector<PortableOperation> ml_plans() { return {}; }
+
+}  // namespace sonde::kit

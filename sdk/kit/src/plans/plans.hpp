@@ -1,0 +1,38 @@
+// The portable plans, one function for each family.
+#pragma once
+
+#include <sonde/kit/plan.hpp>
+#include <vector>
+
+namespace sonde::kit {
+
+struct PortableOperation {
+  std::string_view operation;
+  void (*plan)(Plan&);
+  // The kernel that decides whether a type is offered: the device can run its variant for that
+  // type, or the kernel itself if it has no variants.
+  std::string_view kernel;
+};
+
+std::vector<PortableOperation> ml_plans();
+std::vector<PortableOperation> crypto_plans();
+
+// Two ceilings that share another's workload, and differ in where its buffers are.
+inline constexpr std::string_view portable_shared = "portable-shared";
+inline constexpr std::string_view portable_to_host = "portable-to-host";
+
+// The geometry of the kernels in kernels/ceilings/.
+inline constexpr std::uint64_t chain_count = 8;
+inline constexpr std::uint64_t chain_steps = 64;
+inline std::uint64_t chain_lanes(const Traits& traits, DataType type) {
+  if (type == DataType::i8) return 1;
+  return type == DataType::f16 && traits.lanes == 1 ? 2 : traits.lanes;
+}
+inline std::uint64_t vector_words(const Traits& traits) {
+  return traits.lanes > 4 ? traits.lanes : 4;
+}
+
+std::vector<plugin::Offer> ceiling_offers(const Workbench& workbench);
+std::unique_ptr<plugin::Bench> open_ceiling(Workbench& workbench, const Case& wanted);
+
+}  // namespace sonde::kit
