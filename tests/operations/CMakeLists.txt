@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+if(sources)
+  find_package(OpenSSL REQUIRED)
+  sonde_add_test(operations ${sources} LINK sonde_verify Sonde::kit_host OpenSSL::Crypto)
+endif()

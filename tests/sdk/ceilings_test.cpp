@@ -1,0 +1,70 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <set>
+
+#include "support/cases.hpp"
+
+namespace sonde::test {
+namespace {
+
+std::vector<plugin::Offer> ceilings_of(plugin::Device& device) {
+  std::vector<plugin::Offer> offers = device.offers();
+  std::erase_if(offers, [](const auto& offer) { return offer.ceiling.empty(); });
+  for (plugin::Offer& offer : offers) offer.what.seed = 20270102;
+  return offers;
+}
+
+TEST(PortableCeilings, AllPassTheCoresChecks) {
+  const auto device = host_device(16 << 20);
+  std::set<std::string> names;
+  for (const plugin::Offer& offer : ceilings_of(*device)) {
+    names.insert(offer.ceiling);
+    for (const std::uint32_t iterations : {1, 3}) {
+      EXPECT_NO_THROW(run_and_check(*device, offer.what, iterations)) << offer.ceiling;
+    }
+  }
+  for (const char* name :
+       {"compute.f16", "compute.i8", "memory.triad", "cache.l2.latency", "shared.read",
+        "transfer.to_host", "launch.latency", "memory.read@65536"}) {
+    EXPECT_TRUE(names.contains(name)) << name;
+  }
+}
+
+TEST(PortableCeilings, AMissedIterationFailsTheCheck) {
+  const auto device = host_device(16 << 20);
+  for (const plugin::Offer& offer : ceilings_of(*device)) {
+    if (offer.what.operation == "transfer" || offer.flags == SONDE_CASE_FULL) continue;
+    const auto bench = device->open(offer.what);
+    bench->run(2);
+    const auto read = [&](auto offset, auto to) { bench->read(offset, to); };
+    EXPECT_THROW(verify::check(offer.what, 3, read), verify::WrongOutput) << offer.ceiling;
+  }
+}
+
+TEST(PortableCeilings, AKernelThatNeverRanFailsTheCheck) {
+  const auto device = host_device(16 << 20);
+  for (const plugin::Offer& offer : ceilings_of(*device)) {
+    const auto zeros = [](auto /*offset*/, auto to) { std::ranges::fill(to, std::byte{0}); };
+    for (const std::uint32_t iterations : {1, 2}) {
+      EXPECT_THROW(verify::check(offer.what, iterations, zeros), verify::WrongOutput)
+          << offer.ceiling;
+    }
+  }
+}
+
+TEST(PortableCeilings, MemoryBuffersDwarfTheCacheOrSaySo) {
+  const auto read_offer = [](std::uint64_t memory_bytes) {
+    const auto device = kit::make_device(kit::make_host_device({.last_cache_bytes = 192 << 20}),
+                                         {"", "", memory_bytes});
+    const auto offers = device->offers();
+    return *std::ranges::find(offers, "memory.read", &plugin::Offer::ceiling);
+  };
+  EXPECT_GE(layout_of(read_offer(8ULL << 30).what).inputs[0].bytes(), 4ULL * (192 << 20));
+  EXPECT_EQ(read_offer(8ULL << 30).flags, 0);
+  EXPECT_LE(layout_of(read_offer(256 << 20).what).footprint(), 256 << 20);
+  EXPECT_EQ(read_offer(256 << 20).flags, SONDE_CASE_CACHED);
+}
+
+}  // namespace
+}  // namespace sonde::test
