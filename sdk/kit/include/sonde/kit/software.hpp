@@ -1,0 +1,12 @@
+// For drivers that run kernels on the host's processor, such as lavapipe and PoCL.
+#pragma once
+
+#include <sonde/kit/compute_device.hpp>
+
+namespace sonde::kit {
+
+// Sets the threads and caches from the cores that this process may use, in place of whatever the
+// driver claims. Features and limits stay as they are.
+void size_for_host_cpu(Traits& traits);
+
+}  // namespace sonde::kit
