@@ -11,7 +11,12 @@ SK_KERNEL(SK_OUT(0, u32, links)) {
 SK_KERNEL(SK_IN(0, u32, links) SK_OUT(1, u32, ends)) {
   ends[0] = ends[1];
   u32 at = ends[1] << SK_PARAM(2);
-  for (u32 n = SK_PARAM(0) * SK_PARAM(1); n > 0u; --n) at = links[at];
+  /* Unrolled, as older lavapipe silently ends a thread's loops after 65535 turns. */
+  u32 hops = SK_PARAM(0) * SK_PARAM(1);
+  for (u32 n = hops / 32u; n > 0u; --n) {
+    SK_UNROLL for (u32 k = 0u; k < 32u; ++k) at = links[at];
+  }
+  for (u32 n = hops % 32u; n > 0u; --n) at = links[at];
   ends[1] = at >> SK_PARAM(2);
 }
 #endif
