@@ -36,5 +36,7 @@ struct Reference {
 std::vector<Reference> ceiling_references();
 std::vector<Reference> ml_references();
 std::vector<Reference> crypto_references();
+std::vector<Reference> dex_references();
+std::vector<Reference> zk_references();
 
 }  // namespace sonde::verify

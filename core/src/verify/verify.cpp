@@ -10,7 +10,8 @@ namespace sonde::verify {
 namespace {
 
 Reference reference_for(const Case& wanted) {
-  for (const auto family : {ceiling_references, ml_references, crypto_references}) {
+  for (const auto family :
+       {ceiling_references, ml_references, crypto_references, zk_references, dex_references}) {
     for (const Reference& reference : family()) {
       if (reference.operation == wanted.operation) return reference;
     }

@@ -8,6 +8,8 @@ namespace sonde::catalogue {
 
 std::vector<Operation> ml_operations();
 std::vector<Operation> crypto_operations();
+std::vector<Operation> dex_operations();
+std::vector<Operation> zk_operations();
 std::vector<Operation> ceiling_workloads();
 
 // The product of the numbers, as a count of work.

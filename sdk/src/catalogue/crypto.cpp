@@ -1,31 +1,71 @@
+// The hashes. docs/operations/hashes.md gives their meanings and derives their counts.
+#include <sonde/fields.hpp>
+#include <sonde/hashes.hpp>
+
 #include "catalogue.hpp"
 
 namespace sonde::catalogue {
 namespace {
 
-// Message i is bytes i * BYTES onward of the input; the output is each one's 32-byte digest.
-Layout sha256_layout(DataType type, const Shape& shape) {
-  constexpr int operations_per_block = 2296;  // 32-bit additions, shifts, rotations and logic.
-  Layout layout{.inputs = {{type, shape[0] * shape[1]}},
-                .output = {type, shape[0] * 32},
-                .operations = work(shape[0], (shape[1] + 8) / 64 + 1, operations_per_block)};
+// 32-bit additions, shifts, rotations and logic.
+constexpr int sha256_schedule_operations = 48 * 13;
+constexpr int sha256_round_operations = 64 * 26 + 8;
+constexpr int keccak_operations = 24 * 155 * 2;
+
+Layout with_traffic(Layout layout) {
   layout.bytes = work(layout.footprint());
   return layout;
+}
+
+Layout digests_layout(DataType type, const Shape& shape, double operations_per_message) {
+  return with_traffic({.inputs = {{type, shape[0] * shape[1]}},
+                       .output = {type, shape[0] * digest_bytes},
+                       .operations = work(shape[0], operations_per_message)});
+}
+
+Layout sha256_layout(DataType type, const Shape& shape) {
+  return digests_layout(
+      type, shape,
+      work(sha256_blocks(shape[1]), sha256_schedule_operations + sha256_round_operations));
+}
+
+Layout keccak256_layout(DataType type, const Shape& shape) {
+  return digests_layout(type, shape, work(keccak256_blocks(shape[1]), keccak_operations));
+}
+
+Layout poseidon_layout(DataType type, const Shape& shape) {
+  constexpr int products = 4 * poseidon_sboxes;
+  constexpr int sums = poseidon_sboxes + (poseidon_full_rounds + 1) * 72 +
+                       poseidon_partial_rounds * (2 * poseidon_width - 1);
+  const BufferLayout states{type, shape[0] * poseidon_width, Fill::field};
+  return with_traffic({.inputs = {states},
+                       .output = states,
+                       .operations = work(shape[0], field_operations(type, products, sums))});
+}
+
+// A node's second block is all padding, so its schedule is a constant.
+Layout merkle_root_layout(DataType type, const Shape& shape) {
+  const MerkleLevel top = merkle_levels(shape[0]).back();
+  return with_traffic(
+      {.inputs = {{type, shape[0] * digest_bytes}},
+       .output = {type, (top.first + 1) * digest_bytes},
+       .operations = work(shape[0] > 1 ? shape[0] - 1 : 1,
+                          sha256_schedule_operations + 2 * sha256_round_operations)});
 }
 
 }  // namespace
 
 std::vector<Operation> crypto_operations() {
   using enum DataType;
+  constexpr Unit bytes = Unit::bytes;
+  constexpr Unit counted = Unit::operations;
+  constexpr std::string_view messages = "MESSAGESxBYTES";
+  constexpr std::string_view bound = "compute.i32";
   return {
-      {"sha256",
-       "crypto",
-       "MESSAGESxBYTES",
-       {16384, 256},
-       {u8},
-       Unit::bytes,
-       sha256_layout,
-       "compute.i32"},
+      {"sha256", "crypto", messages, {16384, 256}, {u8}, bytes, sha256_layout, bound},
+      {"keccak256", "crypto", messages, {16384, 256}, {u8}, bytes, keccak256_layout, bound},
+      {"poseidon", "crypto", "STATES", {32768}, {babybear}, counted, poseidon_layout, bound},
+      {"merkle_root", "crypto", "LEAVES", {65536}, {u8}, counted, merkle_root_layout, bound},
   };
 }
 

@@ -1,0 +1,57 @@
+// The prime fields of the catalogue, in plain arithmetic: for tables and checks, not for timing.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <sonde/inputs.hpp>
+
+namespace sonde {
+
+class PrimeField {
+ public:
+  // babybear or goldilocks.
+  explicit PrimeField(DataType type) : narrow_(type == DataType::babybear) {}
+
+  std::uint64_t modulus() const { return narrow_ ? babybear_modulus : goldilocks_modulus; }
+  // The most points that a transform can have.
+  std::uint64_t most_points() const { return std::uint64_t{1} << std::countr_zero(modulus() - 1); }
+
+  std::uint64_t add(std::uint64_t a, std::uint64_t b) const {
+    return a >= modulus() - b ? a - (modulus() - b) : a + b;
+  }
+  std::uint64_t subtract(std::uint64_t a, std::uint64_t b) const {
+    return a >= b ? a - b : a + (modulus() - b);
+  }
+  std::uint64_t multiply(std::uint64_t a, std::uint64_t b) const {
+    if (narrow_) return a * b % babybear_modulus;
+    __extension__ using Wide = unsigned __int128;
+    return static_cast<std::uint64_t>(Wide{a} * b % goldilocks_modulus);
+  }
+  std::uint64_t power(std::uint64_t base, std::uint64_t exponent) const {
+    std::uint64_t result = 1;
+    for (; exponent > 0; exponent /= 2, base = multiply(base, base)) {
+      if (exponent % 2 == 1) result = multiply(result, base);
+    }
+    return result;
+  }
+  std::uint64_t inverse(std::uint64_t a) const { return power(a, modulus() - 2); }
+  // The root of a transform of `points`, from the field's least generator.
+  std::uint64_t root_of_unity(std::uint64_t points) const {
+    return power(narrow_ ? 31 : 7, (modulus() - 1) / points);
+  }
+
+ private:
+  bool narrow_;
+};
+
+// The 32-bit operations in so many of a field's products and sums: see docs/operations/zk.md.
+inline double field_operations(DataType type, double products, double sums) {
+  return type == DataType::babybear ? 7 * products + 3 * sums : 26 * products + 6 * sums;
+}
+
+// The points of the transforms that multiply two polynomials of so many coefficients.
+inline std::uint64_t product_points(std::uint64_t coefficients) {
+  return std::bit_ceil(2 * coefficients - 1);
+}
+
+}  // namespace sonde
