@@ -1,0 +1,5 @@
+file(GLOB families CONFIGURE_DEPENDS operations/*/CMakeLists.txt)
+foreach(family IN LISTS families)
+  cmake_path(GET family PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,131 @@
+#include "runtime/team.hpp"
+
+#include <sched.h>
+
+#include <utility>
+
+namespace sonde::cpu {
+namespace {
+
+using Mask = std::vector<unsigned long>;
+constexpr unsigned mask_word_bits = 8 * sizeof(Mask::value_type);
+
+// Unchecked: where a sandbox forbids pinning, the threads still run.
+void set_affinity(const Mask& mask) {
+  sched_setaffinity(0, mask.size() * sizeof(mask[0]),
+                    reinterpret_cast<const cpu_set_t*>(mask.data()));
+}
+
+// Empty if it cannot be read.
+Mask current_affinity() {
+  constexpr unsigned most_cpus = 8192;  // The kernel's own limit.
+  Mask mask(most_cpus / mask_word_bits);
+  auto* set = reinterpret_cast<cpu_set_t*>(mask.data());
+  return sched_getaffinity(0, most_cpus / 8, set) == 0 ? mask : Mask();
+}
+
+void pin_to(const Cpu& cpu) {
+  Mask mask(cpu.number / mask_word_bits + 1);
+  mask.back() = 1UL << cpu.number % mask_word_bits;
+  set_affinity(mask);
+}
+
+void relax() {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  asm volatile("yield");
+#endif
+}
+
+// Spins for long enough to bridge the gap between two jobs of one run, then sleeps.
+template <class Ready>
+void await(const std::atomic<std::uint32_t>& word, Ready ready) {
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point deadline;
+  for (unsigned spins = 1;; ++spins) {
+    const std::uint32_t value = word.load(std::memory_order_acquire);
+    if (ready(value)) return;
+    relax();
+    if (spins % 256 != 0) continue;
+    if (spins == 256) deadline = Clock::now() + std::chrono::microseconds(200);
+    if (Clock::now() > deadline) word.wait(value, std::memory_order_acquire);
+  }
+}
+
+}  // namespace
+
+Team::Pinned::Pinned(Team& team) : team_(team) {
+  if (team_.pinned_) return;
+  before_ = current_affinity();
+  if (before_.empty()) return;
+  team_.pinned_ = true;
+  pin_to(team_.cpus_.front());
+}
+
+Team::Pinned::~Pinned() {
+  if (before_.empty()) return;
+  team_.pinned_ = false;
+  set_affinity(before_);
+}
+
+Team::Team(std::vector<Cpu> cpus) : cpus_(std::move(cpus)), cursors_(cpus_.size()) {
+  try {
+    for (unsigned thread = 1; thread < size(); ++thread) {
+      threads_.emplace_back([this, thread] { serve(thread); });
+    }
+  } catch (...) {
+    stop();
+    throw;
+  }
+}
+
+Team::~Team() { stop(); }
+
+void Team::stop() {
+  call_ = nullptr;
+  ++started_;
+  started_.notify_all();
+  for (std::thread& thread : threads_) thread.join();
+}
+
+void Team::deal(std::uint64_t chunks) {
+  for (unsigned thread = 0; thread < size(); ++thread) {
+    const Range own = share(chunks, thread);
+    cursors_[thread].next.store(own.begin, std::memory_order_relaxed);
+    cursors_[thread].end = own.end;
+  }
+}
+
+void Team::dispatch(Call call, const void* job) {
+  const Pinned pinned(*this);
+  running_.store(size() - 1, std::memory_order_relaxed);
+  call_ = call;
+  job_ = job;
+  ++started_;
+  started_.notify_all();
+  perform(0);
+  await(running_, [](std::uint32_t running) { return running == 0; });
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+void Team::perform(unsigned thread) noexcept {
+  try {
+    call_(job_, thread);
+  } catch (...) {
+    const std::lock_guard lock(failure_mutex_);
+    if (!failure_) failure_ = std::current_exception();
+  }
+}
+
+void Team::serve(unsigned thread) {
+  pin_to(cpus_[thread]);
+  for (std::uint32_t seen = 0;; ++seen) {
+    await(started_, [seen](std::uint32_t started) { return started != seen; });
+    if (call_ == nullptr) return;
+    perform(thread);
+    if (--running_ == 0) running_.notify_one();
+  }
+}
+
+}  // namespace sonde::cpu
