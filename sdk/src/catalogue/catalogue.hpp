@@ -10,12 +10,30 @@ std::vector<Operation> ml_operations();
 std::vector<Operation> crypto_operations();
 std::vector<Operation> dex_operations();
 std::vector<Operation> zk_operations();
+std::vector<Operation> signature_operations();
+std::vector<Operation> fhe_operations();
+std::vector<Operation> lattice_operations();
+std::vector<Operation> block_operations();
 std::vector<Operation> ceiling_workloads();
 
 // The product of the numbers, as a count of work.
 template <class... Numbers>
 double work(Numbers... numbers) {
   return (static_cast<double>(numbers) * ...);
+}
+
+inline constexpr std::string_view integer_bound = "compute.i32";
+
+inline BufferLayout written_bytes(std::uint64_t count) {
+  return {DataType::u8, count, Fill::written};
+}
+
+// For an operation that touches each of its buffers once.
+inline Layout counted_layout(std::vector<BufferLayout> inputs, BufferLayout output,
+                             double operations) {
+  Layout layout{std::move(inputs), output, operations};
+  layout.bytes = work(layout.footprint());
+  return layout;
 }
 
 }  // namespace sonde::catalogue

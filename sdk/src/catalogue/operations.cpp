@@ -10,8 +10,9 @@ namespace {
 std::vector<Operation> whole_catalogue() {
   std::vector<Operation> all;
   for (const auto family :
-       {catalogue::ml_operations, catalogue::crypto_operations, catalogue::zk_operations,
-        catalogue::dex_operations, catalogue::ceiling_workloads}) {
+       {catalogue::ml_operations, catalogue::crypto_operations, catalogue::signature_operations,
+        catalogue::zk_operations, catalogue::fhe_operations, catalogue::lattice_operations,
+        catalogue::dex_operations, catalogue::block_operations, catalogue::ceiling_workloads}) {
     std::ranges::move(family(), std::back_inserter(all));
   }
   return all;
