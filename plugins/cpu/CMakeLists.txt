@@ -21,6 +21,7 @@ function(sonde_cpu_family name)
   set_property(GLOBAL APPEND_STRING PROPERTY SONDE_CPU_FAMILIES "SONDE_CPU_FAMILY(${name}_family)\n")
 endfunction()
 
+add_subdirectory(libcrypto)
 file(GLOB families CONFIGURE_DEPENDS ceilings/CMakeLists.txt operations/*/CMakeLists.txt)
 foreach(family IN LISTS families)
   cmake_path(GET family PARENT_PATH folder)

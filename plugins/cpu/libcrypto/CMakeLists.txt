@@ -1,0 +1,10 @@
+# Families that use OpenSSL test `if(TARGET sonde_cpu_libcrypto)` and link it.
+find_package(OpenSSL 3 QUIET)
+if(NOT OPENSSL_FOUND)
+  message(NOTICE "Leaving out the cpu plugin's OpenSSL operations: install libssl-dev")
+  return()
+endif()
+add_library(sonde_cpu_libcrypto STATIC libcrypto.cpp)
+target_include_directories(sonde_cpu_libcrypto PUBLIC ..)
+target_include_directories(sonde_cpu_libcrypto SYSTEM PUBLIC ${OPENSSL_INCLUDE_DIR})
+target_link_libraries(sonde_cpu_libcrypto PUBLIC Sonde::sdk)
