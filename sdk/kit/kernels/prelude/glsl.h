@@ -4,7 +4,7 @@
 #if defined(SK_NEEDS_F16)
 #extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
 #endif
-#if defined(SK_NEEDS_I64)
+#if defined(SK_NEEDS_I64) || defined(SK_WEBGPU)
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
 #endif
 #if defined(SK_NEEDS_DOT)
@@ -63,7 +63,6 @@ layout(push_constant, std430) uniform SkParameters { u32 sk_parameters[16]; };
 
 #define sk_f32_bits floatBitsToUint
 #define sk_bits_f32 uintBitsToFloat
-#define sk_f64_bits unpackDouble2x32
 #define sk_unpack_f16 unpackHalf2x16
 #define sk_fma fma
 #define sk_sqrt sqrt
@@ -75,11 +74,19 @@ layout(push_constant, std430) uniform SkParameters { u32 sk_parameters[16]; };
 
 u32 sk_pack_f16(f32 low, f32 high) { return packHalf2x16(f32x2(low, high)); }
 u32 sk_rotate_left(u32 x, u32 n) { return (x << (n & 31u)) | (x >> (-n & 31u)); }
+
+#if defined(SK_WEBGPU)
+/* wgpu translates neither of the instructions below. Kernels that call these need i64. */
+#define sk_f64_bits(x) u32x2(doubleBitsToUint64(x), doubleBitsToUint64(x) >> 32)
+#define sk_mulhi(a, b) u32(u64(a) * u64(b) >> 32)
+#else
+#define sk_f64_bits unpackDouble2x32
 u32 sk_mulhi(u32 a, u32 b) {
   u32 high, low;
   umulExtended(a, b, high, low);
   return high;
 }
+#endif
 
 #if defined(SK_NEEDS_DOT)
 /* OpSDot by number, as older compilers have no name for it. The capabilities are
