@@ -1,0 +1,150 @@
+// The search follows "Driver Discovery" in the Khronos loader's LoaderDriverInterface.md.
+#include "manifests.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <iomanip>
+#include <sonde/library.hpp>
+#include <sonde/probing.hpp>
+#include <sstream>
+
+namespace sonde::vulkan {
+namespace {
+
+namespace fs = std::filesystem;
+using Strings = std::vector<std::string>;
+
+Strings split(const std::string& text, char separator) {
+  Strings items;
+  std::istringstream stream(text);
+  for (std::string item; std::getline(stream, item, separator);) {
+    if (!item.empty()) items.push_back(item);
+  }
+  return items;
+}
+
+Strings list_variable(plugin::Report& report, const char* name, char separator = ':') {
+  return split(report.depends_on_variable(name).value_or(""), separator);
+}
+
+Strings sorted_entries(plugin::Report& report, const std::string& folder) {
+  report.depends_on_folder(folder);
+  Strings paths;
+  std::error_code missing;
+  for (const auto& entry : fs::directory_iterator(folder, missing)) paths.push_back(entry.path());
+  std::ranges::sort(paths);
+  return paths;
+}
+
+// Each is a manifest or a folder of them.
+Strings search_places(plugin::Report& report) {
+  for (const char* name : {"VK_DRIVER_FILES", "VK_ICD_FILENAMES"}) {
+    if (Strings places = list_variable(report, name); !places.empty()) return places;
+  }
+  Strings places = list_variable(report, "VK_ADD_DRIVER_FILES");
+  const auto add = [&](const char* variable, const std::string& fallback) {
+    const Strings roots = list_variable(report, variable);
+    for (const std::string& root : roots.empty() ? split(fallback, ':') : roots)
+      places.push_back(root + "/vulkan/icd.d");
+  };
+  const auto home = report.depends_on_variable("HOME");
+  add("XDG_CONFIG_HOME", home ? *home + "/.config" : "");
+  add("XDG_CONFIG_DIRS", "/etc/xdg");
+  places.emplace_back("/etc/vulkan/icd.d");
+  add("XDG_DATA_HOME", home ? *home + "/.local/share" : "");
+  add("XDG_DATA_DIRS", "/usr/local/share:/usr/share");
+  return places;
+}
+
+bool matches_any(const Strings& globs, const fs::path& manifest) {
+  return std::ranges::any_of(globs, [&](const std::string& glob) {
+    return glob == "~all~" || fnmatch(glob.c_str(), manifest.filename().c_str(), FNM_CASEFOLD) == 0;
+  });
+}
+
+std::string library_of(const fs::path& manifest) {
+  constexpr std::string_view field = "\"library_path\"";
+  const std::string text = plugin::read_text(manifest).value_or("");
+  const std::size_t at = text.find(field);
+  if (at == std::string::npos) return {};
+  std::istringstream rest(text.substr(at + field.size()));
+  char colon = 0;
+  std::string library;
+  if (!(rest >> colon >> std::quoted(library))) return {};
+  // A bare name is for the dynamic linker to find; a relative path starts at the manifest.
+  if (library.find('/') == std::string::npos) return library;
+  return manifest.parent_path() / library;
+}
+
+// Distributions install these Mesa drivers on every machine, and each is slow to find out that it
+// has no render node of its vendor's.
+bool lacks_render_node(plugin::Report& report, const fs::path& library) {
+  constexpr auto vendors = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"libvulkan_intel.so", "0x8086"},
+      {"libvulkan_intel_hasvk.so", "0x8086"},
+      {"libvulkan_nouveau.so", "0x10de"},
+      {"libvulkan_radeon.so", "0x1002"},
+  });
+  const auto* row = std::ranges::find_if(
+      vendors, [&](const auto& known) { return known.first == library.filename().native(); });
+  if (row == vendors.end()) return false;
+  const auto may_be_theirs = [&](const fs::path& node) {
+    const std::string name = node.filename();
+    if (!name.starts_with("renderD")) return false;
+    const auto vendor =
+        plugin::read_text(plugin::system_path("/sys/class/drm/" + name + "/device/vendor"));
+    return !vendor || *vendor == row->second;
+  };
+  return std::ranges::none_of(sorted_entries(report, plugin::system_path("/dev/dri")),
+                              may_be_theirs);
+}
+
+}  // namespace
+
+std::vector<Manifest> find_manifests(plugin::Report& report) {
+  const Strings selected = list_variable(report, "VK_LOADER_DRIVERS_SELECT", ',');
+  const Strings disabled = list_variable(report, "VK_LOADER_DRIVERS_DISABLE", ',');
+  std::vector<Manifest> manifests;
+  for (const std::string& given : search_places(report)) {
+    const std::string place = fs::absolute(given);
+    for (const std::string& path :
+         place.ends_with(".json") ? Strings{place} : sorted_entries(report, place)) {
+      const bool wanted =
+          selected.empty() ? !matches_any(disabled, path) : matches_any(selected, path);
+      if (!wanted || !path.ends_with(".json")) continue;
+      if (std::ranges::count(manifests, path, &Manifest::path) > 0) continue;
+      report.depends_on_file(path);
+      if (std::error_code missing; !fs::exists(path, missing)) continue;
+      const std::string library = library_of(path);
+      manifests.push_back({path, library, lacks_render_node(report, library)});
+    }
+  }
+  return manifests;
+}
+
+std::vector<std::string> isolating_environment(plugin::Report& report, const Manifest& manifest) {
+  std::string layers = "VK_LOADER_LAYERS_DISABLE=~implicit~";
+  for (const std::string& layer : list_variable(report, "VK_LOADER_LAYERS_DISABLE", ','))
+    layers.append(",").append(layer);
+  // The second and the last are for loaders that predate the others.
+  return {"VK_DRIVER_FILES=" + manifest.path, "VK_ICD_FILENAMES=" + manifest.path,
+          "VK_ADD_DRIVER_FILES", layers, "NODEVICE_SELECT=1"};
+}
+
+void load_driver(plugin::Report& report, const Manifest& manifest) {
+  if (manifest.library.empty())
+    throw PluginError(SONDE_FAILED, manifest.path + " names no library_path");
+  if (manifest.library.starts_with('/')) report.depends_on_file(manifest.library);
+  try {
+    plugin::open_for_probe(report, {manifest.library});
+  } catch (const PluginError& error) {
+    // 32-bit drivers are installed beside 64-bit ones.
+    if (std::string_view(error.what()).find("wrong ELF class") == std::string_view::npos) throw;
+    throw PluginError(SONDE_ABSENT, error.what());
+  }
+}
+
+}  // namespace sonde::vulkan

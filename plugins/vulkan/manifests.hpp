@@ -1,0 +1,27 @@
+// The driver manifests that the Vulkan loader would use.
+#pragma once
+
+#include <sonde/plugin.hpp>
+#include <string>
+#include <vector>
+
+namespace sonde::vulkan {
+
+struct Manifest {
+  std::string path;
+  std::string library;  // As dlopen takes it. Empty if the manifest names none.
+  bool lacks_hardware = false;
+};
+
+// In the loader's order. The report comes to depend on all that decides the answer.
+std::vector<Manifest> find_manifests(plugin::Report& report);
+
+// The environment in which the loader sees that driver alone, and no implicit layer.
+std::vector<std::string> isolating_environment(plugin::Report& report, const Manifest& manifest);
+
+// Loads the driver for good, so that the loader does not load and unload it at each step, and
+// because the loader would not say why it fails. Throws SONDE_ABSENT for one that is not installed
+// or is for another architecture.
+void load_driver(plugin::Report& report, const Manifest& manifest);
+
+}  // namespace sonde::vulkan
