@@ -39,6 +39,10 @@ class PrimeField {
   std::uint64_t root_of_unity(std::uint64_t points) const {
     return power(narrow_ ? 31 : 7, (modulus() - 1) / points);
   }
+  // Times 2^32 or 2^64, as kernels want their factors.
+  std::uint64_t to_montgomery(std::uint64_t a) const {
+    return multiply(a, narrow_ ? (std::uint64_t{1} << 32) % babybear_modulus : -goldilocks_modulus);
+  }
 
  private:
   bool narrow_;

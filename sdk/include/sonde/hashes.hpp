@@ -39,5 +39,7 @@ inline constexpr int poseidon_sboxes =
 // One for each S-box, in the order of use.
 using PoseidonConstants = std::array<std::uint32_t, poseidon_sboxes>;
 PoseidonConstants poseidon_constants();
+// The same in Montgomery's form, for kernels.
+PoseidonConstants poseidon_kernel_constants();
 
 }  // namespace sonde

@@ -17,3 +17,5 @@ sonde_kernel(count ceilings/count.h WORKGROUP 1)
 
 include(${CMAKE_CURRENT_LIST_DIR}/ml/kernels.cmake OPTIONAL)
 include(${CMAKE_CURRENT_LIST_DIR}/crypto/kernels.cmake OPTIONAL)
+include(${CMAKE_CURRENT_LIST_DIR}/zk/kernels.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/dex/kernels.cmake)

@@ -1,6 +1,6 @@
 #include <bitset>
 #include <sonde/hashes.hpp>
-#include <sonde/inputs.hpp>
+#include <sonde/fields.hpp>
 
 namespace sonde {
 namespace {
@@ -68,6 +68,13 @@ PoseidonConstants poseidon_constants() {
   Grain grain;
   PoseidonConstants constants{};
   for (std::uint32_t& constant : constants) constant = grain.element();
+  return constants;
+}
+
+PoseidonConstants poseidon_kernel_constants() {
+  PoseidonConstants constants = poseidon_constants();
+  for (std::uint32_t& constant : constants)
+    constant = static_cast<std::uint32_t>(PrimeField(DataType::babybear).to_montgomery(constant));
   return constants;
 }
 

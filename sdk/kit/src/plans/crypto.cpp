@@ -1,7 +1,55 @@
+#include <algorithm>
+#include <sonde/hashes.hpp>
+
 #include "plans.hpp"
 
 namespace sonde::kit {
+namespace {
 
-std::vector<PortableOperation> crypto_plans() { return {}; }
+// Few enough that no driver's watchdog or cap on loops ends a thread early.
+constexpr std::uint64_t hash_blocks_per_dispatch = 1024;
+
+void plan_digests(Plan& plan, std::uint64_t blocks, std::uint64_t state_bytes) {
+  const std::uint64_t messages = plan.wanted.shape[0];
+  const std::uint64_t bytes = plan.wanted.shape[1];
+  Buffer* carried = plan.scratch(state_bytes * (blocks > hash_blocks_per_dispatch ? messages : 1));
+  for (std::uint64_t first = 0; first < blocks; first += hash_blocks_per_dispatch) {
+    const std::uint64_t end = std::min(first + hash_blocks_per_dispatch, blocks);
+    plan.add_over(plan.wanted.operation, messages, {plan.input(0), plan.output(), carried},
+                  {messages, bytes, first, end, blocks, messages * bytes, 2 * messages});
+  }
+}
+
+void plan_sha256(Plan& plan) { plan_digests(plan, sha256_blocks(plan.wanted.shape[1]), 32); }
+
+void plan_keccak256(Plan& plan) { plan_digests(plan, keccak256_blocks(plan.wanted.shape[1]), 200); }
+
+void plan_poseidon(Plan& plan) {
+  Buffer* constants = plan.scratch(sizeof(PoseidonConstants), [&](Buffer* buffer) {
+    const PoseidonConstants values = poseidon_kernel_constants();
+    plan.workbench.write(*buffer, std::as_bytes(std::span(values)));
+  });
+  const std::uint64_t states = plan.wanted.shape[0];
+  plan.add_over("poseidon", states, {plan.input(0), constants, plan.output()},
+                {states, 4 * states});
+}
+
+void plan_merkle_root(Plan& plan) {
+  std::uint64_t below = 0;
+  for (const MerkleLevel& level : merkle_levels(plan.wanted.shape[0])) {
+    plan.add_over("merkle_level", level.nodes(), {plan.input(0), plan.output()},
+                  {level.children, below, level.first, plan.layout().output.bytes() / 16});
+    below = level.first;
+  }
+}
+
+}  // namespace
+
+std::vector<PortableOperation> crypto_plans() {
+  return {{"sha256", plan_sha256, "sha256"},
+          {"keccak256", plan_keccak256, "keccak256"},
+          {"poseidon", plan_poseidon, "poseidon"},
+          {"merkle_root", plan_merkle_root, "merkle_level"}};
+}
 
 }  // namespace sonde::kit

@@ -1,7 +1,128 @@
+#include <algorithm>
+#include <sonde/fields.hpp>
+
 #include "plans.hpp"
 
 namespace sonde::kit {
+namespace {
 
-std::vector<PortableOperation> zk_plans() { return {}; }
+constexpr unsigned register_stages = 4;  // A thread holds 16 points.
+constexpr unsigned pass_stages = 8;
+
+// Places in a table of factors.
+constexpr std::uint64_t factor_one = 0;
+constexpr std::uint64_t factor_scale = 8;
+
+// A batch of transforms in one direction, with its table of factors.
+class TransformPlan {
+ public:
+  // `scale` multiplies the output.
+  TransformPlan(Plan& plan, std::uint64_t points, bool inverse, std::uint64_t scale)
+      : plan_(plan),
+        type_(plan.wanted.type),
+        points_(points),
+        total_(plan.wanted.shape[0] * points),
+        stages_(std::countr_zero(points)),
+        split_(stages_ / 2) {
+    const std::uint64_t count = 16 + (1U << split_) + (points >> split_);
+    factors_ = plan.scratch(bytes_of(type_, count), [&](Buffer* buffer) {
+      plan.workbench.write(*buffer, ntt_table(inverse, scale));
+    });
+  }
+
+  unsigned passes() const { return std::max<unsigned>(divide_up(stages_, pass_stages), 1); }
+  Buffer* make_room() { return plan_.scratch(bytes_of(type_, total_)); }
+
+  struct Polynomials {
+    Buffer* buffer;
+    std::uint64_t length;
+  };
+
+  // Earlier passes take turns to write `between[0]`, which the last one reads, and `between[1]`.
+  void add(Polynomials from, Polynomials to, std::array<Buffer*, 2> between) {
+    if (stages_ < register_stages) {
+      plan_.add_over(typed("ntt_small", type_), total_, {from.buffer, factors_, to.buffer},
+                     {points_, total_, factor_scale});
+      return;
+    }
+    unsigned done = 0;
+    for (unsigned left = passes(); left > 0; --left) {
+      const unsigned stages = divide_up(stages_ - done, left);
+      const Polynomials next = left == 1 ? to : Polynomials{between[left % 2], points_};
+      std::string kernel = typed("ntt_pass_256", type_);
+      if (stages != pass_stages || find_kernel(kernel) == nullptr) kernel = typed("ntt_pass", type_);
+      plan_.add_over(kernel, total_ >> register_stages, {from.buffer, factors_, next.buffer},
+                     {stages_, done, stages - register_stages, total_ >> stages, from.length,
+                      next.length, left == 1 ? factor_scale : factor_one, split_, total_});
+      from = next;
+      done += stages;
+    }
+  }
+
+ private:
+  // In Montgomery's form: 8 powers of the 16th root, 8 copies of the scale, and the transform's
+  // root to every power below 2^split, then to every multiple of that.
+  std::vector<std::byte> ntt_table(bool inverse, std::uint64_t scale) const {
+    const PrimeField field(type_);
+    std::vector<std::byte> table;
+    const auto append = [&](std::uint64_t count, std::uint64_t first, std::uint64_t order) {
+      const std::uint64_t root = field.power(field.root_of_unity(order), inverse ? order - 1 : 1);
+      for (std::uint64_t value = field.to_montgomery(first); count > 0; --count) {
+        const auto bytes = std::as_bytes(std::span(&value, 1)).first(bytes_of(type_));
+        std::ranges::copy(bytes, std::back_inserter(table));
+        value = field.multiply(value, root);
+      }
+    };
+    append(8, 1, 16);
+    append(8, scale, 1);
+    append(1U << split_, 1, points_);
+    append(points_ >> split_, 1, points_ >> split_);
+    return table;
+  }
+
+  Plan& plan_;
+  DataType type_;
+  std::uint64_t points_;
+  std::uint64_t total_;
+  unsigned stages_;
+  unsigned split_;
+  Buffer* factors_ = nullptr;
+};
+
+void plan_transform(Plan& plan) {
+  const std::uint64_t points = plan.wanted.shape[1];
+  const bool inverse = plan.wanted.operation == "intt";
+  TransformPlan transform(plan, points, inverse,
+                          inverse ? PrimeField(plan.wanted.type).inverse(points) : 1);
+  Buffer* spare = transform.passes() > 1 ? transform.make_room() : nullptr;
+  transform.add({plan.input(0), points}, {plan.output(), points}, {spare, plan.output()});
+}
+
+void plan_poly_mul(Plan& plan) {
+  const PrimeField field(plan.wanted.type);
+  const std::uint64_t length = plan.wanted.shape[1];
+  // Only ntt_pass pads and cuts.
+  const std::uint64_t points = std::max<std::uint64_t>(product_points(length), 16);
+  TransformPlan forward(plan, points, false, 1);
+  // The scale also undoes the division in the pointwise product.
+  TransformPlan inverse(plan, points, true, field.to_montgomery(field.inverse(points)));
+  Buffer* first = forward.make_room();
+  Buffer* second = forward.make_room();
+  Buffer* spare = forward.passes() > 1 ? forward.make_room() : nullptr;
+
+  forward.add({plan.input(0), length}, {first, points}, {spare, first});
+  forward.add({plan.input(1), length}, {second, points}, {spare, second});
+  const std::uint64_t total = plan.wanted.shape[0] * points;
+  plan.add_over(typed("pointwise", plan.wanted.type), total, {first, second}, {total});
+  inverse.add({second, points}, {plan.output(), 2 * length - 1}, {spare, first});
+}
+
+}  // namespace
+
+std::vector<PortableOperation> zk_plans() {
+  return {{"ntt", plan_transform, "ntt_pass"},
+          {"intt", plan_transform, "ntt_pass"},
+          {"poly_mul", plan_poly_mul, "ntt_pass"}};
+}
 
 }  // namespace sonde::kit

@@ -1,0 +1,16 @@
+/* poseidon: a thread for each state. Parameters: states, their vectors. */
+
+#include "zk/field.h"
+/* After the field that it uses. */
+#include "crypto/poseidon2.h"
+
+SK_KERNEL(SK_IN(0, u32x4, from) SK_IN(1, u32, constants) SK_OUT(2, u32x4, to)) {
+  if (SK_THREAD >= SK_PARAM(0)) return;
+  PoseidonState state;
+  SK_UNROLL for (u32 i = 0u; i < 4u; ++i) {
+    u32x4 words = from[4u * SK_THREAD + i];
+    SK_UNROLL for (u32 k = 0u; k < 4u; ++k) state.cell[4u * i + k] = words[k];
+  }
+  POSEIDON_PERMUTE(state, constants);
+  SK_UNROLL for (u32 i = 0u; i < 4u; ++i) to[4u * SK_THREAD + i] = four_words(state.cell, 4u * i);
+}

@@ -1,0 +1,7 @@
+sonde_kernel(ntt_pass zk/ntt_pass.h WORKGROUP 256 SHARED 16384 TYPES babybear)
+sonde_kernel(ntt_pass_256 zk/ntt_pass.h WORKGROUP 256 SHARED 16384 TYPES babybear DEFINES LATE=4u)
+sonde_kernel(ntt_pass zk/ntt_pass.h WORKGROUP 128 SHARED 16384 TYPES goldilocks NEEDS i64)
+foreach(kernel ntt_small pointwise)
+  sonde_kernel(${kernel} zk/${kernel}.h WORKGROUP 128 TYPES babybear)
+  sonde_kernel(${kernel} zk/${kernel}.h WORKGROUP 128 TYPES goldilocks NEEDS i64)
+endforeach()

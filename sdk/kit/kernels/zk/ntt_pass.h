@@ -1,0 +1,96 @@
+/* One pass of Stockham's transform, of radix 16 * 2^LATE. A transform is a matrix with a row for
+ * each point of the radix, and a workgroup takes a tile of neighbouring columns. Each thread
+ * transforms 16 points in registers, swaps them through shared memory, and does the LATE stages.
+ *
+ * Parameters: log2 of the points, log2 of the earlier passes' radices together, LATE, columns of
+ * the whole batch, length of an input (zeros follow it), length of an output (the rest is
+ * dropped), the scale's place in the table, the split of the table, and the batch's points.
+ * ntt_table in plans/zk.cpp describes the table. */
+
+#include "zk/field.h"
+/* After the field that it uses. */
+#include "zk/butterflies.h"
+
+/* A variant fixes it, so that most addresses fold. */
+#if !defined(LATE)
+#define LATE SK_PARAM(2)
+#endif
+#define THREADS SK_CAST(u32, SK_WORKGROUP)
+#define LOG_THREADS (SK_WORKGROUP == 256 ? 8u : 7u)
+#define ROOT_POWER(exponent)                                        \
+  field_multiply(factors[16u + ((exponent) & ((1u << split) - 1u))], \
+                 factors[16u + (1u << split) + ((exponent) >> split)])
+
+SK_SHARED_OUTER(Field, tile, 16 * SK_WORKGROUP)
+
+/* Skewed, so that neither neighbouring threads nor neighbouring points share a bank. */
+SK_FN u32 ntt_slot(u32 point, u32 owner) {
+  return point * THREADS + (owner ^ ((((point & 1u) << 3) | (point >> 1)) << (LOG_THREADS - 7u)));
+}
+
+/* Multiplies value i by first * ratio^i. */
+SK_FN NttValues ntt_twist(NttValues values, Field first, Field ratio) {
+  SK_UNROLL for (u32 i = 0u; i < 16u; ++i) {
+    values.at[i] = field_multiply(values.at[i], first);
+    first = field_multiply(first, ratio);
+  }
+  return values;
+}
+
+SK_KERNEL(SK_IN(0, Field, from) SK_IN(1, Field, factors) SK_OUT(2, Field, to)) {
+  SK_SHARED_INNER(Field, tile, 16 * SK_WORKGROUP)
+  u32 log_points = SK_PARAM(0);
+  u32 log_done = SK_PARAM(1);
+  u32 split = SK_PARAM(7);
+  u32 log_columns = log_points - 4u - LATE;
+  u32 log_width = LOG_THREADS - LATE;
+  u32 tile_start = SK_GROUP << log_width;
+  u32 column_mask = (1u << log_columns) - 1u;
+  u32 done_mask = (1u << log_done) - 1u;
+  NttRoots roots;
+  SK_UNROLL for (u32 i = 0u; i < 8u; ++i) roots.power[i] = factors[i];
+
+  /* Threads past the last column repeat it, and store nothing. */
+  u32 column = sk_min(tile_start + (SK_LOCAL & ((1u << log_width) - 1u)), SK_PARAM(3) - 1u);
+  u32 row = SK_LOCAL >> log_width;
+  u32 source = (column >> log_columns) * SK_PARAM(4);
+  NttValues values;
+  SK_UNROLL for (u32 i = 0u; i < 16u; ++i) {
+    u32 at = (column & column_mask) + (row << log_columns) + (i << (log_points - 4u));
+    values.at[i] = SK_CAST(Field, 0u);
+    if (at < SK_PARAM(4)) values.at[i] = from[source + at];
+  }
+
+  /* Row r is due root^(angle * r). The part that a thread's rows share waits for the next twist. */
+  u32 angle = (column & done_mask) << (log_columns - log_done);
+  if (log_done != 0u) values = ntt_twist(values, roots.power[0], ROOT_POWER(angle << LATE));
+  values = ntt_butterflies(values, roots, 4u);
+  NttValues ordered;
+  SK_UNROLL for (u32 i = 0u; i < 16u; ++i) ordered.at[i] = values.at[ntt_reverse(i)];
+  ordered = ntt_twist(ordered, field_multiply(ROOT_POWER(angle * row), factors[SK_PARAM(6)]),
+                      ROOT_POWER(row << log_columns));
+  SK_UNROLL for (u32 i = 0u; i < 16u; ++i) tile[ntt_slot(i, SK_LOCAL)] = ordered.at[i];
+  SK_BARRIER();
+
+  /* A job is one column's point of the first transforms. Neighbouring threads take those that
+   * are stored side by side: points in the first pass, and columns after it. */
+  u32 column_shift = log_done == 0u ? 4u : 0u;
+  u32 point_shift = log_done == 0u ? 0u : log_width;
+  SK_UNROLL for (u32 i = 0u; i < 16u; ++i) {
+    u32 job = SK_LOCAL + (i >> LATE) * THREADS;
+    u32 owner = ((job >> column_shift) & ((1u << log_width) - 1u)) +
+                ((i & ((1u << LATE) - 1u)) << log_width);
+    values.at[i] = tile[ntt_slot((job >> point_shift) & 15u, owner)];
+  }
+  values = ntt_butterflies(values, roots, LATE);
+  SK_UNROLL for (u32 i = 0u; i < 16u; ++i) {
+    u32 job = SK_LOCAL + (i >> LATE) * THREADS;
+    u32 place = tile_start + ((job >> column_shift) & ((1u << log_width) - 1u));
+    u32 point = ((job >> point_shift) & 15u) + (ntt_reverse(i) >> (4u - LATE) << 4);
+    u32 at = ((place & column_mask & ~done_mask) << (4u + LATE)) + (place & done_mask) +
+             (point << log_done);
+    if (place < SK_PARAM(3) && at < SK_PARAM(5)) {
+      to[(place >> log_columns) * SK_PARAM(5) + at] = values.at[i];
+    }
+  }
+}
