@@ -58,4 +58,11 @@ inline std::uint64_t product_points(std::uint64_t coefficients) {
   return std::bit_ceil(2 * coefficients - 1);
 }
 
+// What the inverse transform of such a product is scaled by. It also undoes the division in
+// Montgomery's pointwise product.
+inline std::uint64_t product_scale(DataType type, std::uint64_t points) {
+  const PrimeField field(type);
+  return field.to_montgomery(field.inverse(points));
+}
+
 }  // namespace sonde

@@ -1,6 +1,6 @@
 #include <bitset>
-#include <sonde/hashes.hpp>
 #include <sonde/fields.hpp>
+#include <sonde/hashes.hpp>
 
 namespace sonde {
 namespace {

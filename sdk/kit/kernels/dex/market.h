@@ -92,30 +92,30 @@ SK_FN Word order_rung(Word order) { return order_price(order) + order_buys(order
  * is as much, of both sides, as all the asks. Bids above it and asks below it fill whole, and the
  * orders on it make up the difference in order of arrival.
  * A macro, as no function can take buffers: ORDER(i) and FILL(i) name order i and its fill. */
-#define MATCH_ORDERS(count, ORDER, FILL)                                          \
-  Word none = SK_SPLAT(Word, 0u);                                                 \
-  Word asked = none, margin = none, dearer = none;                                \
-  for (u32 i = 0u; i < count; ++i) {                                              \
-    asked += order_buys(ORDER(i)) == 0u ? order_quantity(ORDER(i)) : none;        \
-  }                                                                               \
-  for (u32 stride = 256u; stride > 0u; stride /= 2u) {                            \
-    Word above = none;                                                            \
-    SK_UNROLL_4 for (u32 i = 0u; i < count; ++i) {                                \
-      Word order = ORDER(i);                                                      \
+#define MATCH_ORDERS(count, ORDER, FILL)                                            \
+  Word none = SK_SPLAT(Word, 0u);                                                   \
+  Word asked = none, margin = none, dearer = none;                                  \
+  for (u32 i = 0u; i < count; ++i) {                                                \
+    asked += order_buys(ORDER(i)) == 0u ? order_quantity(ORDER(i)) : none;          \
+  }                                                                                 \
+  for (u32 stride = 256u; stride > 0u; stride /= 2u) {                              \
+    Word above = none;                                                              \
+    SK_UNROLL_4 for (u32 i = 0u; i < count; ++i) {                                  \
+      Word order = ORDER(i);                                                        \
       above += order_rung(order) >= margin + stride ? order_quantity(order) : none; \
-    }                                                                             \
-    margin = above >= asked ? margin + stride : margin;                           \
-  }                                                                               \
-  for (u32 i = 0u; i < count; ++i) {                                              \
-    dearer += order_price(ORDER(i)) >= margin ? order_quantity(ORDER(i)) : none;  \
-  }                                                                               \
-  Word short_side = dearer < asked ? none + 1u : none;                            \
-  Word room = dearer < asked ? asked - dearer : dearer - asked;                   \
-  for (u32 i = 0u; i < count; ++i) {                                              \
-    Word order = ORDER(i);                                                        \
-    Word dear = order_price(order) >= margin ? none + 1u : none;                  \
-    Word apart = (order_rung(order) ^ margin) | (order_buys(order) ^ short_side); \
-    Word share = apart == 0u ? sk_min(room, order_quantity(order)) : none;        \
-    room -= share;                                                                \
-    FILL(i) = dear == order_buys(order) ? order_quantity(order) : share;          \
+    }                                                                               \
+    margin = above >= asked ? margin + stride : margin;                             \
+  }                                                                                 \
+  for (u32 i = 0u; i < count; ++i) {                                                \
+    dearer += order_price(ORDER(i)) >= margin ? order_quantity(ORDER(i)) : none;    \
+  }                                                                                 \
+  Word short_side = dearer < asked ? none + 1u : none;                              \
+  Word room = dearer < asked ? asked - dearer : dearer - asked;                     \
+  for (u32 i = 0u; i < count; ++i) {                                                \
+    Word order = ORDER(i);                                                          \
+    Word dear = order_price(order) >= margin ? none + 1u : none;                    \
+    Word apart = (order_rung(order) ^ margin) | (order_buys(order) ^ short_side);   \
+    Word share = apart == 0u ? sk_min(room, order_quantity(order)) : none;          \
+    room -= share;                                                                  \
+    FILL(i) = dear == order_buys(order) ? order_quantity(order) : share;            \
   }

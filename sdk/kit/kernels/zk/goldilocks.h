@@ -6,7 +6,8 @@
 SK_FN Field field_subtract(Field a, Field b) { return a < b ? a - b + GOLDILOCKS : a - b; }
 SK_FN Field field_add(Field a, Field b) { return field_subtract(a, GOLDILOCKS - b); }
 
-/* Montgomery's product: a * b / 2^64. The modulus's inverse is 2^32 + 1, so reducing only shifts. */
+/* Montgomery's product: a * b / 2^64. The modulus's inverse is 2^32 + 1, so reducing only shifts.
+ */
 SK_FN Field field_multiply(Field a, Field b) {
   Field bottom = multiply_halves(a, b);
   Field cross = multiply_halves(a, b >> 32) + (bottom >> 32);

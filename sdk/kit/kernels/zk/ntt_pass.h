@@ -17,7 +17,7 @@
 #endif
 #define THREADS SK_CAST(u32, SK_WORKGROUP)
 #define LOG_THREADS (SK_WORKGROUP == 256 ? 8u : 7u)
-#define ROOT_POWER(exponent)                                        \
+#define ROOT_POWER(exponent)                                         \
   field_multiply(factors[16u + ((exponent) & ((1u << split) - 1u))], \
                  factors[16u + (1u << split) + ((exponent) >> split)])
 

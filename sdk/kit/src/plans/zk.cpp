@@ -50,7 +50,8 @@ class TransformPlan {
       const unsigned stages = divide_up(stages_ - done, left);
       const Polynomials next = left == 1 ? to : Polynomials{between[left % 2], points_};
       std::string kernel = typed("ntt_pass_256", type_);
-      if (stages != pass_stages || find_kernel(kernel) == nullptr) kernel = typed("ntt_pass", type_);
+      if (stages != pass_stages || find_kernel(kernel) == nullptr)
+        kernel = typed("ntt_pass", type_);
       plan_.add_over(kernel, total_ >> register_stages, {from.buffer, factors_, next.buffer},
                      {stages_, done, stages - register_stages, total_ >> stages, from.length,
                       next.length, left == 1 ? factor_scale : factor_one, split_, total_});
@@ -99,13 +100,11 @@ void plan_transform(Plan& plan) {
 }
 
 void plan_poly_mul(Plan& plan) {
-  const PrimeField field(plan.wanted.type);
   const std::uint64_t length = plan.wanted.shape[1];
   // Only ntt_pass pads and cuts.
   const std::uint64_t points = std::max<std::uint64_t>(product_points(length), 16);
   TransformPlan forward(plan, points, false, 1);
-  // The scale also undoes the division in the pointwise product.
-  TransformPlan inverse(plan, points, true, field.to_montgomery(field.inverse(points)));
+  TransformPlan inverse(plan, points, true, product_scale(plan.wanted.type, points));
   Buffer* first = forward.make_room();
   Buffer* second = forward.make_room();
   Buffer* spare = forward.passes() > 1 ? forward.make_room() : nullptr;
