@@ -67,9 +67,9 @@ SK_FN PoseidonState poseidon_scale(PoseidonState state, u32 factor) {
 #define POSEIDON_PERMUTE(state, constants)                                         \
   state = poseidon_mix_full(poseidon_scale(state, 0x45DDDDE3u));                   \
   for (u32 turn = 0u; turn < 8u; ++turn) {                                         \
-    u32 first = 16u * turn + (turn < 4u ? 0u : 13u);                               \
+    u32 taken = 16u * turn + (turn < 4u ? 0u : 13u);                               \
     SK_UNROLL for (u32 cell = 0u; cell < 16u; ++cell) {                            \
-      state.cell[cell] = poseidon_sbox(state.cell[cell], constants[first + cell]); \
+      state.cell[cell] = poseidon_sbox(state.cell[cell], constants[taken + cell]); \
     }                                                                              \
     state = poseidon_mix_full(state);                                              \
     for (u32 partial = 0u; partial < (turn == 3u ? 13u : 0u); ++partial) {         \
