@@ -1,0 +1,5 @@
+sonde_add_test(cpu_integer kernels_test.cpp LINK sonde_cpu_integer sonde_verify Sonde::kit_host)
+if(TARGET sonde_cpu_openssl_hashes)
+  target_sources(cpu_integer_test PRIVATE openssl_test.cpp)
+  target_link_libraries(cpu_integer_test PRIVATE sonde_cpu_openssl_hashes)
+endif()
