@@ -8,7 +8,7 @@ target_include_directories(sonde_catalogue PUBLIC include)
 target_compile_features(sonde_catalogue PUBLIC cxx_std_20)
 set_source_files_properties(src/inputs.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
-add_library(sonde_sdk STATIC src/library.cpp src/plugin.cpp src/probing.cpp)
+add_library(sonde_sdk STATIC src/library.cpp src/plugin.cpp src/probing.cpp src/vulkan_manifests.cpp)
 target_link_libraries(sonde_sdk PUBLIC sonde_catalogue ${CMAKE_DL_LIBS})
 add_library(Sonde::sdk ALIAS sonde_sdk)
 

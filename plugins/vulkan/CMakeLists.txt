@@ -16,7 +16,7 @@ target_include_directories(sonde_vulkan_headers SYSTEM INTERFACE ${headers})
 target_compile_options(sonde_vulkan_headers INTERFACE -Wno-missing-field-initializers)
 
 sonde_add_plugin(vulkan adapter.cpp api.cpp buffer.cpp device.cpp heaps.cpp instance.cpp
-  manifests.cpp matrix.cpp pipeline.cpp plugin.cpp properties.cpp queue.cpp)
+  matrix.cpp pipeline.cpp plugin.cpp properties.cpp queue.cpp)
 target_link_libraries(sonde_vulkan PRIVATE Sonde::kit sonde_vulkan_headers)
 sonde_embed_spirv(sonde_vulkan vulkan_kernels)
 

@@ -1,4 +1,4 @@
-// The driver manifests that the Vulkan loader would use.
+// The driver manifests that the Vulkan loader would use, for every plugin that goes through it.
 #pragma once
 
 #include <sonde/plugin.hpp>
@@ -23,5 +23,13 @@ std::vector<std::string> isolating_environment(plugin::Report& report, const Man
 // because the loader would not say why it fails. Throws SONDE_ABSENT for one that is not installed
 // or is for another architecture.
 void load_driver(plugin::Report& report, const Manifest& manifest);
+
+// One part for each driver that may have a device.
+void report_parts(plugin::Report& report);
+
+// A probe's two steps before it asks the loader. The first throws SONDE_ABSENT if no driver can
+// have a device. The second reports a driver that does not load, or throws if it is the only one.
+std::vector<Manifest> manifests_for_probe(plugin::Report& report);
+void load_drivers(plugin::Report& report, const std::vector<Manifest>& manifests);
 
 }  // namespace sonde::vulkan

@@ -1,6 +1,4 @@
 // The search follows "Driver Discovery" in the Khronos loader's LoaderDriverInterface.md.
-#include "manifests.hpp"
-
 #include <fnmatch.h>
 
 #include <algorithm>
@@ -9,6 +7,7 @@
 #include <iomanip>
 #include <sonde/library.hpp>
 #include <sonde/probing.hpp>
+#include <sonde/vulkan_manifests.hpp>
 #include <sstream>
 
 namespace sonde::vulkan {
@@ -102,6 +101,18 @@ bool lacks_render_node(plugin::Report& report, const fs::path& library) {
                               may_be_theirs);
 }
 
+// Besides the manifests and libraries, these decide which devices drivers list, and as what.
+void depend_on_system(plugin::Report& report) {
+  report.depends_on_folder(plugin::system_path("/dev/dri"));
+  report.depends_on_folder(plugin::system_path("/proc/driver/nvidia/gpus"));
+  report.depends_on_file(plugin::system_path("/proc/driver/nvidia/version"));
+  for (const char* name :
+       {"VK_INSTANCE_LAYERS", "VK_LOADER_LAYERS_ENABLE", "VK_LAYER_PATH", "VK_ADD_LAYER_PATH",
+        "VK_LOADER_DEVICE_ID_FILTER", "VK_LOADER_VENDOR_ID_FILTER", "VK_LOADER_DRIVER_ID_FILTER",
+        "MESA_VK_VERSION_OVERRIDE", "RADV_DEBUG", "RADV_PERFTEST", "LP_NATIVE_VECTOR_WIDTH"})
+    report.depends_on_variable(name);
+}
+
 }  // namespace
 
 std::vector<Manifest> find_manifests(plugin::Report& report) {
@@ -144,6 +155,33 @@ void load_driver(plugin::Report& report, const Manifest& manifest) {
     // 32-bit drivers are installed beside 64-bit ones.
     if (std::string_view(error.what()).find("wrong ELF class") == std::string_view::npos) throw;
     throw PluginError(SONDE_ABSENT, error.what());
+  }
+}
+
+void report_parts(plugin::Report& report) {
+  for (const Manifest& manifest : find_manifests(report)) {
+    if (!manifest.lacks_hardware)
+      report.part(manifest.path, isolating_environment(report, manifest));
+  }
+}
+
+std::vector<Manifest> manifests_for_probe(plugin::Report& report) {
+  depend_on_system(report);
+  // With no manifests it still asks the loader, which may be built to look elsewhere.
+  std::vector<Manifest> manifests = find_manifests(report);
+  if (!manifests.empty() && std::ranges::all_of(manifests, &Manifest::lacks_hardware))
+    throw PluginError(SONDE_ABSENT, "no Vulkan driver has a render node under /dev/dri");
+  return manifests;
+}
+
+void load_drivers(plugin::Report& report, const std::vector<Manifest>& manifests) {
+  for (const Manifest& manifest : manifests) {
+    try {
+      if (!manifest.lacks_hardware) load_driver(report, manifest);
+    } catch (const PluginError& error) {
+      if (manifests.size() == 1) throw;
+      if (error.status() != SONDE_ABSENT) report.problem(error.what());
+    }
   }
 }
 
