@@ -1,0 +1,12 @@
+find_program(SONDE_CLANG NAMES clang-19 clang-20 clang-21 clang-22)
+sonde_plugin_needs(SONDE_CLANG "clang-19")
+
+include(kernels.cmake)
+
+sonde_add_plugin(cuda
+  plugin.cpp driver.cpp cards.cpp management.cpp
+  probe.cpp properties.cpp architecture.cpp links.cpp diagnosis.cpp status.cpp
+  stream.cpp modules.cpp device.cpp matrix.cpp peer.cpp cublaslt.cpp)
+sonde_embed(sonde_cuda cuda_images ${images})
+target_include_directories(sonde_cuda PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(sonde_cuda PRIVATE Sonde::kit)

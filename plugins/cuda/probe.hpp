@@ -1,0 +1,25 @@
+// The plugin's answers about devices. Only `report_status` may open one, and only as a last resort.
+#pragma once
+
+#include <sonde/plugin.hpp>
+#include <span>
+
+#include "cards.hpp"
+#include "management.hpp"
+
+namespace sonde::cuda {
+
+inline constexpr std::uint32_t nvidia_vendor_id = 0x10DE;
+
+void probe(plugin::Report& report);
+void report_status(plugin::Report& report, const std::string& key);
+
+// The parts of a probe. `nvml` may be null.
+void report_properties(plugin::Report& report, const Card& card, const Nvml* nvml);
+void report_links(plugin::Report& report, const Card& card, std::span<const Card> all,
+                  const Nvml* nvml);
+// For a driver that shows no device: reports the cards that are out of reach, or throws the reason.
+void diagnose_no_devices(plugin::Report& report, const Driver& driver, CUresult result,
+                         bool nvml_runs);
+
+}  // namespace sonde::cuda
