@@ -36,8 +36,8 @@ class PrimeField {
   }
   std::uint64_t inverse(std::uint64_t a) const { return power(a, modulus() - 2); }
   // The root of a transform of `points`, from the field's least generator.
-  std::uint64_t root_of_unity(std::uint64_t points) const {
-    return power(narrow_ ? 31 : 7, (modulus() - 1) / points);
+  std::uint64_t root_of_unity(std::uint64_t points, bool inverted = false) const {
+    return power(narrow_ ? 31 : 7, (modulus() - 1) / points * (inverted ? points - 1 : 1));
   }
   // Times 2^32 or 2^64, as kernels want their factors.
   std::uint64_t to_montgomery(std::uint64_t a) const {

@@ -16,6 +16,11 @@
 SK_FN Real to_real(Word x) { return SK_CAST(f32, x); }
 SK_FN Word to_word(Real x) { return SK_CAST(u32, x); }
 
+/* The high word of the multiple of `modulus` whose low word is that of a * b. */
+SK_FN Word montgomery_excess(Word a, Word b, u32 inverse, u32 modulus) {
+  return sk_mulhi(a * b * inverse, modulus);
+}
+
 SK_FN WordPair pair_of(Word low, Word high) {
   WordPair pair = SK_SPLAT(u32x2, low);
   pair[1] = high;

@@ -69,20 +69,17 @@ std::uint64_t Passes::table_bytes(const Bundle& bundle) {
 Passes::Passes(Context& context, const Bundle& bundle, bool inverse, std::uint64_t scale)
     : passes_(outline_passes(bundle)) {
   const PrimeField field(bundle.type);
-  const auto root_of = [&](std::uint64_t order) {
-    return field.power(field.root_of_unity(order), inverse ? order - 1 : 1);
-  };
   std::uint64_t done = 1;
   for (TransformPass& pass : passes_) {
     done <<= pass.stages;
     for (unsigned i = 0; i < 8; ++i)
-      pass.roots[i] = field.to_montgomery(field.power(root_of(16), i));
+      pass.roots[i] = field.to_montgomery(field.power(field.root_of_unity(16, inverse), i));
     if (pass.run == 1) continue;
     std::byte* table =
         tables_.emplace_back(context.arena.allocate(bytes_of(bundle.type, 16 * pass.run))).data();
     context.team.for_chunks(pass.run, 4096, [&](std::uint64_t begin, std::uint64_t end, unsigned) {
-      fill_factors(bundle, pass, root_of(done), done == bundle.points ? scale : 1, {begin, end},
-                   table);
+      fill_factors(bundle, pass, field.root_of_unity(done, inverse),
+                   done == bundle.points ? scale : 1, {begin, end}, table);
     });
     pass.factors = table;
   }

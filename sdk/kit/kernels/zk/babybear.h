@@ -7,8 +7,7 @@ SK_FN Field field_subtract(Field a, Field b) { return sk_min(a - b, a - b + BABY
 
 /* Montgomery's product: a * b / 2^32. */
 SK_FN Field field_multiply(Field a, Field b) {
-  Field multiple = a * b * 0x88000001u;
-  return field_subtract(sk_mulhi(a, b), sk_mulhi(multiple, SK_SPLAT(Field, BABYBEAR)));
+  return field_subtract(sk_mulhi(a, b), montgomery_excess(a, b, 0x88000001u, BABYBEAR));
 }
 
 /* a / 2^n, for n up to 27, from 15 * 2^27 = -1. */

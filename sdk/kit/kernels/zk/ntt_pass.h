@@ -4,7 +4,7 @@
  *
  * Parameters: log2 of the points, log2 of the earlier passes' radices together, LATE, columns of
  * the whole batch, length of an input (zeros follow it), length of an output (the rest is
- * dropped), the scale's place in the table, the split of the table, and the batch's points.
+ * dropped), the place of a square in the table, the split of the table, and the batch's points.
  * ntt_table in plans/zk.cpp describes the table. */
 
 #include "zk/field.h"
@@ -17,24 +17,15 @@
 #endif
 #define THREADS SK_CAST(u32, SK_WORKGROUP)
 #define LOG_THREADS (SK_WORKGROUP == 256 ? 8u : 7u)
-#define ROOT_POWER(exponent)                                         \
-  field_multiply(factors[16u + ((exponent) & ((1u << split) - 1u))], \
-                 factors[16u + (1u << split) + ((exponent) >> split)])
+#define ROOT_POWER(exponent)                                          \
+  field_multiply(factors[512u + ((exponent) & ((1u << split) - 1u))], \
+                 factors[512u + (1u << split) + ((exponent) >> split)])
 
 SK_SHARED_OUTER(Field, tile, 16 * SK_WORKGROUP)
 
 /* Skewed, so that neither neighbouring threads nor neighbouring points share a bank. */
 SK_FN u32 ntt_slot(u32 point, u32 owner) {
   return point * THREADS + (owner ^ ((((point & 1u) << 3) | (point >> 1)) << (LOG_THREADS - 7u)));
-}
-
-/* Multiplies value i by first * ratio^i. */
-SK_FN NttValues ntt_twist(NttValues values, Field first, Field ratio) {
-  SK_UNROLL for (u32 i = 0u; i < 16u; ++i) {
-    values.at[i] = field_multiply(values.at[i], first);
-    first = field_multiply(first, ratio);
-  }
-  return values;
 }
 
 SK_KERNEL(SK_IN(0, Field, from) SK_IN(1, Field, factors) SK_OUT(2, Field, to)) {
@@ -47,8 +38,8 @@ SK_KERNEL(SK_IN(0, Field, from) SK_IN(1, Field, factors) SK_OUT(2, Field, to)) {
   u32 tile_start = SK_GROUP << log_width;
   u32 column_mask = (1u << log_columns) - 1u;
   u32 done_mask = (1u << log_done) - 1u;
-  NttRoots roots;
-  SK_UNROLL for (u32 i = 0u; i < 8u; ++i) roots.power[i] = factors[i];
+  NttRoots roots; /* The square's middle row has the powers of the 32nd root. */
+  SK_UNROLL for (u32 i = 0u; i < 8u; ++i) roots.power[i] = factors[8u * 16u + 2u * i];
 
   /* Threads past the last column repeat it, and store nothing. */
   u32 column = sk_min(tile_start + (SK_LOCAL & ((1u << log_width) - 1u)), SK_PARAM(3) - 1u);
@@ -61,15 +52,21 @@ SK_KERNEL(SK_IN(0, Field, from) SK_IN(1, Field, factors) SK_OUT(2, Field, to)) {
     if (at < SK_PARAM(4)) values.at[i] = from[source + at];
   }
 
-  /* Row r is due root^(angle * r). The part that a thread's rows share waits for the next twist. */
-  u32 angle = (column & done_mask) << (log_columns - log_done);
-  if (log_done != 0u) values = ntt_twist(values, roots.power[0], ROOT_POWER(angle << LATE));
+  if (log_done != 0u) { /* Row r is due root^(angle * r). */
+    u32 angle = (column & done_mask) << (log_columns - log_done);
+    Field factor = ROOT_POWER(angle * row);
+    Field ratio = ROOT_POWER(angle << LATE);
+    SK_UNROLL for (u32 i = 0u; i < 16u; ++i) {
+      values.at[i] = field_multiply(values.at[i], factor);
+      factor = field_multiply(factor, ratio);
+    }
+  }
   values = ntt_butterflies(values, roots, 4u);
-  NttValues ordered;
-  SK_UNROLL for (u32 i = 0u; i < 16u; ++i) ordered.at[i] = values.at[ntt_reverse(i)];
-  ordered = ntt_twist(ordered, field_multiply(ROOT_POWER(angle * row), factors[SK_PARAM(6)]),
-                      ROOT_POWER(row << log_columns));
-  SK_UNROLL for (u32 i = 0u; i < 16u; ++i) tile[ntt_slot(i, SK_LOCAL)] = ordered.at[i];
+  u32 square_row = SK_PARAM(6) + (row << (8u - LATE));
+  SK_UNROLL for (u32 i = 0u; i < 16u; ++i) {
+    tile[ntt_slot(i, SK_LOCAL)] =
+        field_multiply(values.at[ntt_reverse(i)], factors[square_row + i]);
+  }
   SK_BARRIER();
 
   /* A job is one column's point of the first transforms. Neighbouring threads take those that

@@ -1,5 +1,5 @@
 /* A transform of fewer than 16 points, by its definition: a thread for each output.
- * Parameters: points, outputs of the whole batch, the scale's place in the table. */
+ * Parameters: points, outputs of the whole batch, the place of a square in the table. */
 
 #include "zk/field.h"
 
@@ -10,8 +10,9 @@ SK_KERNEL(SK_IN(0, Field, from) SK_IN(1, Field, factors) SK_OUT(2, Field, to)) {
   Field sum = SK_CAST(Field, 0u);
   for (u32 i = 0u; i < points; ++i) {
     u32 sixteenths = i * point * (16u / points) % 16u;
-    Field term = field_multiply(from[SK_THREAD - point + i], factors[sixteenths % 8u]);
+    Field term = field_multiply(from[SK_THREAD - point + i],
+                                factors[SK_PARAM(2) + 8u * 16u + sixteenths % 8u * 2u]);
     sum = sixteenths < 8u ? field_add(sum, term) : field_subtract(sum, term);
   }
-  to[SK_THREAD] = field_multiply(sum, factors[SK_PARAM(2)]);
+  to[SK_THREAD] = sum;
 }

@@ -10,8 +10,8 @@ constexpr unsigned register_stages = 4;  // A thread holds 16 points.
 constexpr unsigned pass_stages = 8;
 
 // Places in a table of factors.
-constexpr std::uint64_t factor_one = 0;
-constexpr std::uint64_t factor_scale = 8;
+constexpr std::uint64_t plain_square = 0;
+constexpr std::uint64_t scaled_square = 256;
 
 // A batch of transforms in one direction, with its table of factors.
 class TransformPlan {
@@ -24,7 +24,7 @@ class TransformPlan {
         total_(plan.wanted.shape[0] * points),
         stages_(std::countr_zero(points)),
         split_(stages_ / 2) {
-    const std::uint64_t count = 16 + (1U << split_) + (points >> split_);
+    const std::uint64_t count = 512 + (1U << split_) + (points >> split_);
     factors_ = plan.scratch(bytes_of(type_, count), [&](Buffer* buffer) {
       plan.workbench.write(*buffer, ntt_table(inverse, scale));
     });
@@ -42,7 +42,7 @@ class TransformPlan {
   void add(Polynomials from, Polynomials to, std::array<Buffer*, 2> between) {
     if (stages_ < register_stages) {
       plan_.add_over(typed("ntt_small", type_), total_, {from.buffer, factors_, to.buffer},
-                     {points_, total_, factor_scale});
+                     {points_, total_, scaled_square});
       return;
     }
     unsigned done = 0;
@@ -54,30 +54,31 @@ class TransformPlan {
         kernel = typed("ntt_pass", type_);
       plan_.add_over(kernel, total_ >> register_stages, {from.buffer, factors_, next.buffer},
                      {stages_, done, stages - register_stages, total_ >> stages, from.length,
-                      next.length, left == 1 ? factor_scale : factor_one, split_, total_});
+                      next.length, left == 1 ? scaled_square : plain_square, split_, total_});
       from = next;
       done += stages;
     }
   }
 
  private:
-  // In Montgomery's form: 8 powers of the 16th root, 8 copies of the scale, and the transform's
-  // root to every power below 2^split, then to every multiple of that.
+  // In Montgomery's form: a 16 by 16 square of the 256th root to the power row * column; the same
+  // times the scale; the transform's root to every power below 2^split; then to every multiple.
   std::vector<std::byte> ntt_table(bool inverse, std::uint64_t scale) const {
     const PrimeField field(type_);
     std::vector<std::byte> table;
-    const auto append = [&](std::uint64_t count, std::uint64_t first, std::uint64_t order) {
-      const std::uint64_t root = field.power(field.root_of_unity(order), inverse ? order - 1 : 1);
+    const auto append = [&](std::uint64_t count, std::uint64_t first, std::uint64_t ratio) {
       for (std::uint64_t value = field.to_montgomery(first); count > 0; --count) {
         const auto bytes = std::as_bytes(std::span(&value, 1)).first(bytes_of(type_));
         std::ranges::copy(bytes, std::back_inserter(table));
-        value = field.multiply(value, root);
+        value = field.multiply(value, ratio);
       }
     };
-    append(8, 1, 16);
-    append(8, scale, 1);
-    append(1U << split_, 1, points_);
-    append(points_ >> split_, 1, points_ >> split_);
+    for (const std::uint64_t first : {std::uint64_t{1}, scale}) {
+      for (unsigned row = 0; row < 16; ++row)
+        append(16, first, field.power(field.root_of_unity(256, inverse), row));
+    }
+    append(1U << split_, 1, field.root_of_unity(points_, inverse));
+    append(points_ >> split_, 1, field.root_of_unity(points_ >> split_, inverse));
     return table;
   }
 

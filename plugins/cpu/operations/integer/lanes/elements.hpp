@@ -93,4 +93,14 @@ SK_FN Word sk_mulhi(Word a, Word b) {
   return weave<1, 1>(Word(even), Word(odd));
 }
 
+// It stays in wide lanes throughout, and shares its first products with sk_mulhi(a, b).
+SK_FN Word montgomery_excess(Word a, Word b, u32 inverse, u32 modulus) {
+  const auto multiple = [&](WordPair x, WordPair y) {
+    const WordPair times = multiply_halves(multiply_halves(x, y), WordPair{} + inverse);
+    return Word(multiply_halves(times, WordPair{} + modulus));
+  };
+  return weave<1, 1>(multiple(WordPair(a), WordPair(b)),
+                     multiple(WordPair(a) >> 32, WordPair(b) >> 32));
+}
+
 }  // namespace sonde::cpu::integer::SONDE_LANES_NAME
