@@ -1,0 +1,24 @@
+sonde_cpu_family(ml attention.cpp family.cpp packed_product.cpp streaming.cpp thin_product.cpp
+  onednn/api.cpp onednn/bench.cpp onednn/graph.cpp onednn/plans.cpp onednn/threads.cpp)
+
+# Compiles kernels/SOURCE for one instruction set, in the namespace NAME.
+function(sonde_ml_kernels name source)
+  set(target sonde_cpu_ml_${name})
+  add_library(${target} OBJECT kernels/${source})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
+  target_link_libraries(${target} PRIVATE Sonde::sdk)
+  target_compile_definitions(${target} PRIVATE SONDE_ML_TARGET=${name})
+  # GCC 12's own intrinsics set off its warnings about uninitialised values.
+  target_compile_options(${target} PRIVATE -O2 -ffp-contract=fast -fno-math-errno ${ARGN}
+    "$<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
+  target_sources(sonde_cpu_ml PRIVATE $<TARGET_OBJECTS:${target}>)
+endfunction()
+
+sonde_ml_kernels(baseline table.cpp)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(avx2_flags -mavx2 -mfma -mf16c)
+  set(avx512_flags ${avx2_flags} -mavx512f -mavx512dq -mavx512bw -mavx512vl)
+  sonde_ml_kernels(avx2 table.cpp ${avx2_flags})
+  sonde_ml_kernels(avx512 table.cpp ${avx512_flags})
+  sonde_ml_kernels(avx512_dot avx512_dot.cpp ${avx512_flags})
+endif()

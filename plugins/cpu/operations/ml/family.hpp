@@ -1,0 +1,10 @@
+#pragma once
+
+#include "runtime/context.hpp"
+
+namespace sonde::cpu {
+
+// The 16 ml operations: Sonde's own, for the best of the context's instruction sets, and oneDNN's.
+std::unique_ptr<Family> ml_family(Context& context);
+
+}  // namespace sonde::cpu

@@ -1,0 +1,205 @@
+// The operations that pass over their data once: elementwise ones, softmax and the normalisations.
+#pragma once
+
+#include "../kernels.hpp"
+#include "functions.hpp"
+#include "writer.hpp"
+
+namespace sonde::cpu::ml::SONDE_ML_TARGET {
+
+template <class Real>
+constexpr Real variance_floor = static_cast<Real>(1e-5);
+
+template <class Element>
+SONDE_INLINE const Element* input(const Stretch& stretch, size_t number) {
+  return static_cast<const Element*>(stretch.inputs[number]);
+}
+
+template <class Real>
+SONDE_INLINE Real root(Real value) {
+  if constexpr (sizeof(Real) == 4) return __builtin_sqrtf(value);
+  return static_cast<Real>(__builtin_sqrt(value));
+}
+
+// `function` takes one vector or two. The last vector runs on into the buffer's padding.
+template <class Stored, auto function>
+void elementwise(const Stretch& stretch) {
+  using V = WideVector<Stored>;
+  const auto* a = input<Stored>(stretch, 0);
+  const auto* b = input<Stored>(stretch, 1);
+  auto* out = static_cast<Stored*>(stretch.output);
+  const bool past_cache = stretch.past_cache;
+  for (size_t i = stretch.begin, end = stretch.end; i < end; i += lanes<Stored>) {
+    V value;
+    prefetch(a + i);
+    if constexpr (std::is_invocable_v<decltype(function), V>) {
+      value = function(load(a + i));
+    } else {
+      prefetch(b + i);
+      value = function(load(a + i), load(b + i));
+    }
+    const auto stored = rounded<Stored>(value);
+    if (past_cache) {
+      stream(out + i, stored);
+    } else {
+      std::memcpy(out + i, &stored, sizeof stored);
+    }
+  }
+  finish_streaming();
+}
+
+// A row's later passes come from the cache, and fetch the next row meanwhile.
+template <class Stored>
+SONDE_INLINE size_t next_row_distance(size_t columns) {
+  return least(greatest(columns * sizeof(Stored), prefetch_bytes), 8 * prefetch_bytes);
+}
+
+template <class Stored>
+void softmax(const Stretch& stretch) {
+  using V = WideVector<Stored>;
+  const size_t columns = stretch.columns;
+  const size_t ahead = next_row_distance<Stored>(columns);
+  const size_t kept_columns = least(columns, softmax_kept_columns);
+  auto* kept = static_cast<Wide<Stored>*>(stretch.scratch);
+  Staging staging;
+  Writer out(static_cast<Stored*>(stretch.output) + stretch.begin * columns, stretch.past_cache,
+             staging);
+  for (size_t row = stretch.begin; row < stretch.end; ++row) {
+    const Stored* x = input<Stored>(stretch, 0) + row * columns;
+    const V highest = highest_of(x, columns);
+    const auto weight = [=](size_t i) SONDE_LAMBDA {
+      prefetch(x + i, ahead);
+      return decay((load(x + i) - highest) * log2_e<Wide<Stored>>);
+    };
+    const V total = sum_over<lanes<Stored>, V>(columns, [=](V sum, size_t i) SONDE_LAMBDA {
+      const V value = weight(i);
+      if (i < kept_columns) store(kept + i, value);
+      return sum + value;
+    });
+    const Wide<Stored> factor = 1 / sum_across(total)[0];
+    out.write(columns, [=](size_t i) SONDE_LAMBDA {
+      return (i < kept_columns ? load(kept + i) : weight(i)) * factor;
+    });
+  }
+  out.finish();
+}
+
+template <class Stored>
+void layer_norm(const Stretch& stretch) {
+  using Real = Wide<Stored>;
+  using V = WideVector<Stored>;
+  const size_t columns = stretch.columns;
+  const size_t ahead = next_row_distance<Stored>(columns);
+  const Real share = 1 / static_cast<Real>(columns);
+  const auto* scale = input<Real>(stretch, 1);
+  const auto* shift = input<Real>(stretch, 2);
+  Staging staging;
+  Writer out(static_cast<Stored*>(stretch.output) + stretch.begin * columns, stretch.past_cache,
+             staging);
+  for (size_t row = stretch.begin; row < stretch.end; ++row) {
+    const Stored* x = input<Stored>(stretch, 0) + row * columns;
+    const auto add = [=](V sum, size_t i) SONDE_LAMBDA { return sum + load(x + i); };
+    const V mean = sum_across(sum_over<lanes<Stored>, V>(columns, add)) * share;
+    const V squares = sum_over<lanes<Stored>, V>(columns, [=](V sum, size_t i) SONDE_LAMBDA {
+      const V centred = load(x + i) - mean;
+      return sum + centred * centred;
+    });
+    const Real factor = 1 / root(sum_across(squares)[0] * share + variance_floor<Real>);
+    out.write(columns, [=](size_t i) SONDE_LAMBDA {
+      prefetch(x + i, ahead);
+      return (load(x + i) - mean) * factor * load(scale + i) + load(shift + i);
+    });
+  }
+  out.finish();
+}
+
+// Here the stretch is of channels.
+template <class Real>
+void fold_channels(const Stretch& stretch) {
+  auto* factors = static_cast<Real*>(stretch.scratch);
+  Real* offsets = factors + stretch.channels;
+  for (size_t i = stretch.begin; i < stretch.end; i += lanes<Real>) {
+    const auto parameter = [&](size_t number) { return load(input<Real>(stretch, number) + i); };
+    Vector<Real> deviation = parameter(4) + variance_floor<Real>;
+    for (size_t lane = 0; lane < lanes<Real>; ++lane) deviation[lane] = root(deviation[lane]);
+    const Vector<Real> factor = parameter(1) / deviation;
+    const size_t count = least(lanes<Real>, stretch.end - i);
+    store_first(factors + i, factor, count);
+    store_first(offsets + i, parameter(2) - parameter(3) * factor, count);
+  }
+}
+
+template <class Stored>
+void batch_norm(const Stretch& stretch) {
+  const size_t plane = stretch.columns;
+  const size_t channels = stretch.channels;
+  const auto* factors = static_cast<const Wide<Stored>*>(stretch.scratch);
+  const auto* offsets = factors + channels;
+  const Stored* x = input<Stored>(stretch, 0) + stretch.begin;
+  Staging staging;
+  Writer out(static_cast<Stored*>(stretch.output) + stretch.begin, stretch.past_cache, staging);
+  size_t channel = stretch.begin / plane % channels;
+  size_t done = stretch.begin % plane;
+  for (size_t left = stretch.end - stretch.begin; left > 0; done = 0) {
+    // Where a plane is one element, the vectors run along the channels.
+    const size_t count = least(left, plane == 1 ? channels - channel : plane - done);
+    if (plane == 1) {
+      out.write(count, [=](size_t i) SONDE_LAMBDA {
+        prefetch(x + i);
+        return load(x + i) * load(factors + channel + i) + load(offsets + channel + i);
+      });
+    } else {
+      out.write(count,
+                [x, factor = factors[channel], offset = offsets[channel]](size_t i) SONDE_LAMBDA {
+                  prefetch(x + i);
+                  return load(x + i) * factor + offset;
+                });
+    }
+    channel = plane == 1 || channel + 1 == channels ? 0 : channel + 1;
+    x += count;
+    left -= count;
+  }
+  out.finish();
+}
+
+template <class Stored>
+void finish(const Finish& job) {
+  const auto* sums = static_cast<const Wide<Stored>*>(job.sums);
+  const auto factor = static_cast<Wide<Stored>>(job.factor);
+  Staging staging;
+  Writer out(static_cast<Stored*>(job.to), job.past_cache, staging);
+  out.write(job.count, [=, parts = job.parts, stride = job.part_stride](size_t i) SONDE_LAMBDA {
+    WideVector<Stored> total = load(sums + i);
+    for (size_t part = 1; part < parts; ++part) total += load(sums + part * stride + i);
+    return total * factor;
+  });
+  out.finish();
+}
+
+template <class Real>
+void weigh(const Weighing& job) {
+  using V = Vector<Real>;
+  auto* scores = static_cast<Real*>(job.scores);
+  const auto scale = static_cast<Real>(job.scale * log2_e<double>);
+  V highest = highest_of(scores, job.keys);
+  if (job.first) {
+    *job.total = 0;
+  } else if (const auto before = static_cast<Real>(*job.highest); highest[0] <= before) {
+    highest = splat(before);
+  } else {
+    const V shrink = decay((before - highest) * scale);
+    auto* output = static_cast<Real*>(job.output);
+    for (size_t i = 0; i < job.depth; i += lanes<Real>)
+      store(output + i, load(output + i) * shrink);
+    *job.total *= shrink[0];
+  }
+  const V total = sum_over<lanes<Real>, V>(job.keys, [=](V sum, size_t i) SONDE_LAMBDA {
+    const V weight = decay((load(scores + i) - highest) * scale);
+    store(scores + i, weight);
+    return sum + weight;
+  });
+  *job.highest = highest[0];
+  *job.total += sum_across(total)[0];
+}
+
+}  // namespace sonde::cpu::ml::SONDE_ML_TARGET

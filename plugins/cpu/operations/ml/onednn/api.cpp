@@ -1,0 +1,191 @@
+#include "api.hpp"
+
+#include <array>
+#include <cstddef>
+
+namespace sonde::cpu::ml::onednn {
+namespace {
+
+constexpr unsigned in_order_stream = 1;
+constexpr int any_format_tag = 1;
+constexpr void* none = nullptr;
+
+enum Status : int { success = 0, out_of_memory = 1, unimplemented = 3 };
+enum Query : int { query_scratch_bytes = 6, query_implementation = 8, query_argument = 255 };
+
+// Version 2 fills structs of the caller's. Its largest is less than half this size.
+struct alignas(16) Version2Struct {
+  std::array<std::byte, 16 << 10> bytes;
+};
+
+}  // namespace
+
+void check_status(int status, const char* function) {
+  if (status == success) return;
+  if (status == unimplemented) {
+    throw PluginError(SONDE_UNSUPPORTED, "oneDNN does not implement this case on this processor");
+  }
+  throw PluginError(status == out_of_memory ? SONDE_NO_MEMORY : SONDE_FAILED,
+                    std::string(function) + " failed with status " + std::to_string(status));
+}
+
+int type_number(DataType type) {
+  switch (type) {
+    case DataType::f16: return 1;
+    case DataType::bf16: return 2;
+    case DataType::f32: return 3;
+    case DataType::i32: return 4;
+    case DataType::i8: return 5;
+    default:
+      throw PluginError(SONDE_UNSUPPORTED,
+                        "oneDNN has no " + std::string(name_of(type)) + " on processors");
+  }
+}
+
+Handle Api::own(void* made, const std::string& kind) const {
+  return {made, library_.get<int(void*)>(("dnnl_" + kind + "_destroy").c_str())};
+}
+
+template <class... Arguments>
+Handle Api::describe(const std::string& operation, Arguments... arguments) const {
+  if (!version_2_) {
+    return create(operation + "_primitive_desc_create", "primitive_desc", engine_.get(),
+                  arguments..., none);
+  }
+  Version2Struct description{};
+  call(operation + "_desc_init", &description, arguments...);
+  return create("primitive_desc_create", "primitive_desc", &description, none, engine_.get(), none);
+}
+
+template <class Layout>
+Handle Api::describe_tensor(const std::string& by, DataType type, Dimensions dimensions,
+                            Layout layout) const {
+  const auto rank = static_cast<int>(dimensions.size());
+  dimensions.resize(most_dimensions);
+  if (!version_2_) {
+    return create("memory_desc_create_with_" + by, "memory_desc", rank, dimensions.data(),
+                  type_number(type), layout);
+  }
+  Handle made = std::make_shared<Version2Struct>();
+  call("memory_desc_init_by_" + by, made.get(), rank, dimensions.data(), type_number(type), layout);
+  return made;
+}
+
+Api::Api()
+    : library_({"libdnnl.so.3", "libdnnl.so.2"}),
+      version_2_(library_.find<void()>("dnnl_memory_desc_init_by_tag") != nullptr),
+      execute_(library_.get<int(void*, void*, int, const Argument*)>("dnnl_primitive_execute")),
+      wait_(library_.get<int(void*)>("dnnl_stream_wait")),
+      engine_(create("engine_create", "engine", cpu_engine, std::size_t{0})),
+      stream_(create("stream_create", "stream", engine_.get(), in_order_stream)) {}
+
+const Renumbered& Api::numbers() const {
+  static constexpr Renumbered in_2{0x1F, 0x30, 0xAF, 8 | 16};
+  static constexpr Renumbered in_3{0x20, 0x31, 0x29, 2 | 4};
+  return version_2_ ? in_2 : in_3;
+}
+
+Handle Api::tensor(DataType type, const Dimensions& dimensions, Dimensions strides) const {
+  if (strides.empty()) return describe_tensor("strides", type, dimensions, none);
+  strides.resize(most_dimensions);
+  return describe_tensor("strides", type, dimensions, static_cast<void*>(strides.data()));
+}
+
+Handle Api::any_layout(DataType type, const Dimensions& dimensions) const {
+  return describe_tensor("tag", type, dimensions, any_format_tag);
+}
+
+std::uint64_t Api::bytes_in(const Handle& tensor) const {
+  return library_.get<std::size_t(void*)>("dnnl_memory_desc_get_size")(tensor.get());
+}
+
+Handle Api::binary(int algorithm, const Handle& data) const {
+  return describe("binary", algorithm, data.get(), data.get(), data.get());
+}
+
+Handle Api::eltwise(int algorithm, const Handle& data) const {
+  const std::string name = "eltwise_forward";
+  return version_2_
+             ? describe(name, forward_inference, algorithm, data.get(), 0.0F, 0.0F)
+             : describe(name, forward_inference, algorithm, data.get(), data.get(), 0.0F, 0.0F);
+}
+
+Handle Api::softmax(const Handle& data, int axis) const {
+  return describe(version_2_ ? "softmax_v2_forward" : "softmax_forward", forward_inference,
+                  softmax_accurate, data.get(), data.get(), axis);
+}
+
+Handle Api::layer_norm(const Handle& data, float epsilon) const {
+  const std::string name = "layer_normalization_forward";
+  const int flags = numbers().use_scale_and_shift;
+  return version_2_
+             ? describe(name, forward_inference, data.get(), none, epsilon, flags)
+             : describe(name, forward_inference, data.get(), data.get(), none, epsilon, flags);
+}
+
+Handle Api::batch_norm(const Handle& data, float epsilon) const {
+  const std::string name = "batch_normalization_forward";
+  const int flags = numbers().use_scale_and_shift | use_global_stats;
+  return version_2_ ? describe(name, forward_inference, data.get(), epsilon, flags)
+                    : describe(name, forward_inference, data.get(), data.get(), epsilon, flags);
+}
+
+Handle Api::reduction(int algorithm, const Handle& from, const Handle& to) const {
+  return describe("reduction", algorithm, from.get(), to.get(), 0.0F, 0.0F);
+}
+
+Handle Api::matmul(const Handle& left, const Handle& right, const Handle& to) const {
+  return describe("matmul", left.get(), right.get(), none, to.get());
+}
+
+Handle Api::convolution(const Handle& from, const Handle& filters, const Handle& to,
+                        std::int64_t padding_before, std::int64_t padding_after) const {
+  using Array = std::array<std::int64_t, most_dimensions>;
+  const Array strides{1, 1};
+  const Array gaps{};
+  const Array before{padding_before, padding_before};
+  const Array after{padding_after, padding_after};
+  return describe(version_2_ ? "dilated_convolution_forward" : "convolution_forward",
+                  forward_inference, convolution_direct, from.get(), filters.get(), none, to.get(),
+                  strides.data(), gaps.data(), before.data(), after.data());
+}
+
+Handle Api::reorder(const Handle& from, const Handle& to) const {
+  return create("reorder_primitive_desc_create", "primitive_desc", from.get(), engine_.get(),
+                to.get(), engine_.get(), none);
+}
+
+std::string Api::implementation_of(const Handle& descriptor) const {
+  const char* name = nullptr;
+  call("primitive_desc_query", descriptor.get(), query_implementation, 0, &name);
+  return name;
+}
+
+Handle Api::tensor_of(const Handle& descriptor, Role role) const {
+  void* found = nullptr;
+  call("primitive_desc_query", descriptor.get(), query_argument, role, &found);
+  return {descriptor, found};  // It lives in the descriptor.
+}
+
+std::uint64_t Api::scratch_bytes_of(const Handle& descriptor) const {
+  std::int64_t bytes = 0;
+  call("primitive_desc_query", descriptor.get(), query_scratch_bytes, 0, &bytes);
+  return bytes;
+}
+
+Handle Api::primitive(const Handle& descriptor) const {
+  return create("primitive_create", "primitive", descriptor.get());
+}
+
+Handle Api::memory(const Handle& tensor, void* data) const {
+  return create("memory_create", "memory", tensor.get(), engine_.get(), data);
+}
+
+void Api::execute(const Handle& primitive, const std::vector<Argument>& arguments) const {
+  const auto count = static_cast<int>(arguments.size());
+  check_status(execute_(primitive.get(), stream(), count, arguments.data()),
+               "dnnl_primitive_execute");
+  wait();
+}
+
+}  // namespace sonde::cpu::ml::onednn

@@ -1,0 +1,64 @@
+#include "bench.hpp"
+
+#include "plans.hpp"
+#include "threads.hpp"
+
+namespace sonde::cpu::ml::onednn {
+namespace {
+
+// A base of the bench, since the plan says how much memory to leave for the library.
+struct Planned {
+  Planned(Context& context, const Case& wanted, const Layout& layout)
+      : threads(api.library(), context.team),
+        plan(plan_for(api, wanted, layout)),
+        room_bytes((plan.set_bytes + 127) / 128 * 128),
+        most_sets(
+            rotation_sets(layout, context.caches.last_total_bytes, context.arena.available())) {}
+
+  Api api;
+  OpenMpThreads threads;
+  Plan plan;
+  std::uint64_t room_bytes;
+  std::uint64_t most_sets;
+};
+
+class LibraryBench : Planned, public OperationBench {
+ public:
+  LibraryBench(Context& context, const Case& wanted, const Layout& layout)
+      : Planned(context, wanted, layout),
+        OperationBench(
+            context, wanted,
+            {.scratch_bytes = plan.scratch_bytes + most_sets * room_bytes, .uses_team = false}),
+        rooms_(context.arena.allocate(sets().size() * room_bytes)) {
+    for (const BufferSet& set : sets()) {
+      calls_.push_back(plan.bind(set, rooms_.data() + calls_.size() * room_bytes));
+    }
+  }
+
+  double run(std::uint32_t iterations) override {
+    threads.place();
+    return OperationBench::run(iterations);
+  }
+
+ private:
+  void step(const BufferSet& set) override { calls_[&set - sets().data()](); }
+
+  Buffer rooms_;
+  std::vector<std::function<void()>> calls_;
+};
+
+}  // namespace
+
+bool may_run(const Isa& isa, DataType type) {
+  // On x86 without VNNI, its 16-bit intermediate sums saturate.
+  if (type == DataType::i8) return !isa.sse2 || isa.avx512_vnni || isa.avx_vnni;
+  return type == DataType::f32 || type == DataType::f16 || type == DataType::bf16;
+}
+
+std::unique_ptr<plugin::Bench> open(Context& context, const Case& wanted) {
+  const Layout layout = layout_of(wanted);
+  plugin::require_memory(layout.footprint(), context.arena.available());
+  return std::make_unique<LibraryBench>(context, wanted, layout);
+}
+
+}  // namespace sonde::cpu::ml::onednn

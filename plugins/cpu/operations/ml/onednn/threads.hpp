@@ -1,0 +1,34 @@
+// Makes oneDNN's OpenMP threads stand in for the team, for as long as one case is open.
+#pragma once
+
+#include <sonde/library.hpp>
+
+#include "runtime/team.hpp"
+
+namespace sonde::cpu::ml::onednn {
+
+class OpenMpThreads {
+ public:
+  // Comes before any primitive is made, since each is fitted to the number of threads. Throws
+  // SONDE_UNSUPPORTED for a library that was built on another threading runtime.
+  OpenMpThreads(const plugin::Library& library, const Team& team);
+  // Ends the threads, which would otherwise spin into the next case.
+  ~OpenMpThreads();
+  OpenMpThreads(const OpenMpThreads&) = delete;
+  OpenMpThreads& operator=(const OpenMpThreads&) = delete;
+
+  // Wakes the threads and pins each to one of the team's CPUs. The caller is moved to the first but
+  // left free: OpenMP replaces threads whenever a region changes size, and those inherit its mask.
+  void place();
+
+ private:
+  const Team& team_;
+  Team caller_;  // Of the first CPU alone.
+  void (*set_count_)(int count);
+  int (*number_)() = nullptr;
+  void (*parallel_)(void (*job)(void*), void* data, unsigned count, unsigned flags) = nullptr;
+  int (*pause_)(int kind);
+  int count_before_ = 0;
+};
+
+}  // namespace sonde::cpu::ml::onednn

@@ -1,0 +1,88 @@
+// How each of Sonde's own ml operations shares its work among the team.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+
+#include "kernels.hpp"
+#include "runtime/operation_bench.hpp"
+
+namespace sonde::cpu::ml {
+
+struct Problem {
+  Context& context;
+  const Case& wanted;
+  const Layout& layout;
+  const Kernels& kernels;
+  const PackedKernels& packed;  // The best for matmul and conv2d.
+
+  // Of a sum, and of any other value while it is being worked on.
+  std::size_t sum_bytes() const { return kernels.packed.word_bytes; }
+  // Whether the output would be gone from the caches before it is next written.
+  bool past_cache() const { return 2 * layout.footprint() > context.caches.last_total_bytes; }
+  // What a packed block may take of a core's second cache.
+  std::size_t block_bytes() const {
+    return std::clamp<std::size_t>(context.caches.l2_bytes / 2, 128 << 10, 1 << 20);
+  }
+  // What a thread streams at a time: enough to hide the cost of taking it, yet some for everyone.
+  std::size_t chunk_bytes() const {
+    return std::clamp<std::size_t>(layout.footprint() / context.team.size() / 8, 16 << 10,
+                                   512 << 10);
+  }
+};
+
+// One iteration of an operation. It keeps nothing from one to the next: packing is timed too.
+struct Routine {
+  std::uint64_t scratch_bytes = 0;
+  std::function<void(const BufferSet& set, std::byte* scratch)> step;
+};
+
+Routine elementwise_routine(const Problem& problem, StretchKernel kernel);
+Routine row_routine(const Problem& problem, StretchKernel kernel);
+Routine batch_norm_routine(const Problem& problem);
+Routine reduction_routine(const Problem& problem, double factor);
+Routine conv2d_routine(const Problem& problem);
+Routine attention_routine(const Problem& problem);
+
+// out[m][n] = A[m][k] * B[n][k]^T.
+struct Product {
+  std::size_t m = 0, n = 0, k = 0;
+};
+// Whether one side has so few rows that the other is better read where it lies than packed.
+bool is_thin(const Problem& problem, const Product& product);
+Routine thin_routine(const Problem& problem, const Product& product);
+Routine packed_routine(const Problem& problem, const Product& product);
+
+inline std::size_t pieces_in(std::size_t count, std::size_t size) {
+  return (count + size - 1) / size;
+}
+inline std::size_t round_up(std::size_t count, std::size_t size) {
+  return pieces_in(count, size) * size;
+}
+// The size of the fewest equal pieces that are no larger than `most`, in multiples of `unit`.
+inline std::size_t even_piece(std::size_t count, std::size_t most, std::size_t unit) {
+  return round_up(pieces_in(count, pieces_in(count, std::max(unit, most / unit * unit))), unit);
+}
+
+// A product's second input, with its scales if it is q4.
+inline Matrix weights_of(const BufferSet& set, std::size_t columns) {
+  constexpr std::size_t q4_block = 32;
+  if (set.inputs.size() == 2) return {set.inputs[1].data(), columns};
+  return {set.inputs[1].data(), round_up(columns, q4_block), set.inputs[2].data()};
+}
+
+// Lays out scratch memory. Each part has its own pair of lines, and room for a vector to run over.
+class Spacing {
+ public:
+  std::size_t place(std::size_t bytes) {
+    const std::size_t offset = size_;
+    size_ += round_up(bytes + most_vector_bytes, 128);
+    return offset;
+  }
+  std::size_t size() const { return size_; }
+
+ private:
+  std::size_t size_ = 0;
+};
+
+}  // namespace sonde::cpu::ml
