@@ -1,0 +1,124 @@
+// A process keeps the first oneDNN that it loads, so each is tried in a run of this program.
+#include <gmock/gmock.h>
+
+#include <set>
+#include <thread>
+
+#include "cases.hpp"
+#include "support/sandbox.hpp"
+
+namespace sonde::test {
+namespace {
+
+bool is_loaded(const std::string& library) {
+  return contains(read_file("/proc/self/maps"), library);
+}
+
+std::size_t thread_count() {
+  return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
+}
+
+// Ends the process, with status 0 unless an expectation has failed.
+[[noreturn]] void exit_with_result() {
+  const testing::TestResult& result =
+      *testing::UnitTest::GetInstance()->current_test_info()->result();
+  for (int i = 0; i < result.total_part_count(); ++i) std::cerr << result.GetTestPartResult(i);
+  std::_Exit(result.Failed() ? 1 : 0);
+}
+
+// Sets a variable for the program that a death test starts.
+class OneDnn : public testing::Test {
+ protected:
+  void start_with(const char* name, const std::string& value) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    name_ = name;
+    if (const char* before = std::getenv(name)) before_ = before;
+    setenv(name, value.c_str(), 1);
+  }
+  void TearDown() override {
+    if (name_ != nullptr) before_ ? setenv(name_, before_->c_str(), 1) : unsetenv(name_);
+  }
+
+ private:
+  const char* name_ = nullptr;
+  std::optional<std::string> before_;
+};
+
+// Every case is right or refused. Gives the operations of which some f32 case ran.
+std::set<std::string> run_every_case(cpu::Family& family) {
+  std::set<std::string> ran;
+  for (plugin::Offer& offer : family.offers()) {
+    Case& wanted = offer.what;
+    if (wanted.implementation != "onednn") continue;
+    for (const Shape& shape : ml_shapes(wanted.operation)) {
+      wanted.shape = shape;
+      ++wanted.seed;
+      try {
+        expect_right(family, wanted);
+        if (wanted.type == DataType::f32) ran.insert(wanted.operation);
+      } catch (const PluginError& error) {
+        EXPECT_EQ(error.status(), SONDE_UNSUPPORTED) << wanted.operation << ": " << error.what();
+      }
+    }
+  }
+  return ran;
+}
+
+[[noreturn]] void try_installed_library(const std::string& expected_library) {
+  cpu::Context context(ml_memory_bytes);
+  context.caches.last_total_bytes = 256 << 10;  // So that the larger cases rotate their buffers.
+  const auto family = cpu::ml_family(context);
+  const std::size_t threads = thread_count();
+  family->offers();
+  EXPECT_FALSE(is_loaded("libdnnl"));
+
+  const std::set<std::string> ran = run_every_case(*family);
+
+  EXPECT_TRUE(is_loaded(expected_library));
+  EXPECT_THAT(
+      ran, testing::IsSupersetOf({"add", "sub", "mul", "div", "matmul", "matvec", "conv2d", "relu",
+                                  "gelu", "sigmoid", "softmax", "layer_norm", "batch_norm"}));
+  EXPECT_EQ(ran.contains("attention"), is_loaded("libdnnl.so.3"));
+  // A thread that has been told to end takes a moment to go.
+  for (int wait = 0; wait < 1000 && thread_count() > threads; ++wait) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  EXPECT_EQ(thread_count(), threads);
+  exit_with_result();
+}
+
+[[noreturn]] void try_without_library() {
+  cpu::Context context(ml_memory_bytes);
+  const auto family = cpu::ml_family(context);
+  for (plugin::Offer& offer : family->offers()) {
+    offer.what.shape = ml_shapes(offer.what.operation).back();
+    const auto run = [&] { expect_right(*family, offer.what); };
+    if (offer.what.implementation == "onednn") {
+      EXPECT_THAT(run, testing::ThrowsMessage<PluginError>(
+                           testing::HasSubstr("libdnnl.so.3 was not found")));
+    } else {
+      run();
+    }
+  }
+  exit_with_result();
+}
+
+TEST_F(OneDnn, TheSystemsIsRightOrRefusesAndLeavesNoThread) {
+  start_with("LD_LIBRARY_PATH", "");
+  EXPECT_EXIT(try_installed_library("libdnnl"), testing::ExitedWithCode(0), "");
+}
+
+TEST_F(OneDnn, Version3IsRightOrRefusesAndLeavesNoThread) {
+  const auto library = extra("test/lib/libdnnl.so.3");
+  if (!library) GTEST_SKIP() << "oneDNN 3 is not among the extras";
+  start_with("LD_LIBRARY_PATH", library->parent_path());
+  EXPECT_EXIT(try_installed_library("libdnnl.so.3"), testing::ExitedWithCode(0), "");
+}
+
+TEST_F(OneDnn, ItsAbsenceCostsOnlyItsOwnResults) {
+  start_with("LD_PRELOAD", SONDE_HIDE_ONEDNN);
+  EXPECT_EXIT(try_without_library(), testing::ExitedWithCode(0), "");
+}
+
+}  // namespace
+}  // namespace sonde::test
