@@ -1,0 +1,192 @@
+/* out = A * B^T. The 128 threads are 16 rows of 8, each with TILE by TILE sums in registers. A step
+ * takes four cells of every row of both operands through shared memory, and the next step's are
+ * loaded while it is multiplied. Cells keep their order along K, so nothing is transposed and
+ * every access is 16 bytes.
+ *
+ * With CONV2D, a row of A is the patch around a pixel. With channels last, each of the patch's
+ * SIDE lines is one run of the image, so K is SIDE runs that are multiplied one after another.
+ *
+ * Parameters: M, N, elements in a run, output form; for CONV2D, side, height, width, channels. */
+
+#include "ml/types.h"
+/* These build on types.h. */
+#include "ml/cells.h"
+#include "ml/unaligned.h"
+
+#define A_ROWS (16u * TILE)
+#define B_ROWS (8u * TILE)
+#define A_PACKS (4u / CELLS_IN_PACK) /* In a row's step. */
+#define STEP (A_PACKS * PACK)
+
+#if defined(SK_TYPE_Q4)
+#include "ml/q4.h"
+#define B_PACKS 2u
+#define weights u32
+#define SCALES SK_IN(3, u32, scales)
+#else
+#define B_PACKS A_PACKS
+#define weights pack
+#define SCALES
+#endif
+
+/* Packs that a thread loads in a step, and the row of each. */
+#define A_HELD (A_ROWS * A_PACKS / 128u)
+#define B_HELD ((B_ROWS * B_PACKS + 127u) / 128u)
+#define A_ROW(h) ((SK_LOCAL + (h) * 128u) / A_PACKS)
+#define B_ROW(h) ((SK_LOCAL + (h) * 128u) / B_PACKS)
+
+/* Two cells of padding keep the threads that store a step in different banks. */
+#define A_CELL(row, k) a_tile[(k) * (A_ROWS + 2u) + (row)]
+#define B_CELL(row, k) b_tile[(k) * (B_ROWS + 2u) + (row)]
+
+#if defined(LARGE_TILE)
+#define UNROLL_STEP
+#else
+#define UNROLL_STEP SK_UNROLL
+#endif
+
+/* The column of a row of B's tile. A thread's rows are 8 apart, which avoids bank conflicts, yet
+ * its columns come in pairs, as 16-bit outputs need. */
+SK_FN u32 column_of(u32 row) { return row / 16u * 16u + row % 8u * 2u + row / 8u % 2u; }
+
+SK_SHARED_OUTER(cell, a_tile, 4u * (A_ROWS + 2u))
+SK_SHARED_OUTER(cell, b_tile, 4u * (B_ROWS + 2u))
+
+SK_KERNEL(SK_OUT(0, stored, to) SK_IN(1, pack, a) SK_IN(2, weights, b) SCALES) {
+  SK_SHARED_INNER(cell, a_tile, 4u * (A_ROWS + 2u))
+  SK_SHARED_INNER(cell, b_tile, 4u * (B_ROWS + 2u))
+  u32 m = SK_PARAM(0);
+  u32 n = SK_PARAM(1);
+  u32 run = SK_PARAM(2);
+
+  /* Workgroups go down bands of 16 tiles, so that those that run together share both operands. */
+  u32 band_groups = 16u * ((n + B_ROWS - 1u) / B_ROWS);
+  u32 band_top = SK_GROUP / band_groups * 16u;
+  u32 band_height = sk_min(16u, (m + A_ROWS - 1u) / A_ROWS - band_top);
+  u32 top = (band_top + SK_GROUP % band_groups % band_height) * A_ROWS;
+  u32 left = SK_GROUP % band_groups / band_height * B_ROWS;
+
+  u32 a_starts[A_HELD];
+#if defined(CONV2D)
+  u32 runs = SK_PARAM(4);
+  u32 height = SK_PARAM(5);
+  u32 width = SK_PARAM(6);
+  u32 pitch = SK_PARAM(7); /* From one row of A to the next. */
+  u32 margin = (runs - 1u) / 2u;
+  u32 patch_tops[A_HELD];
+  u32 patch_lefts[A_HELD];
+  SK_UNROLL for (u32 h = 0u; h < A_HELD; ++h) {
+    u32 pixel = top + A_ROW(h);
+    patch_tops[h] = pixel / width % height - margin;
+    patch_lefts[h] = (pixel % width - margin) * pitch;
+    a_starts[h] = (pixel - margin * width - margin) * pitch;
+  }
+#else
+  u32 runs = 1u;
+  u32 width = 0u;
+  u32 pitch = run;
+  SK_UNROLL for (u32 h = 0u; h < A_HELD; ++h) a_starts[h] = (top + A_ROW(h)) * pitch;
+#endif
+  u32 a_last = (m * pitch - 1u) / PACK;
+  u32 b_rows[B_HELD];
+  SK_UNROLL for (u32 h = 0u; h < B_HELD; ++h) {
+    b_rows[h] = sk_min(left + column_of(B_ROW(h) % B_ROWS), n - 1u);
+  }
+
+  real sums[TILE * TILE];
+  SK_UNROLL for (u32 i = 0u; i < TILE * TILE; ++i) sums[i] = ZERO;
+
+  u32 line = 0u;
+  u32 done = 0u; /* Of the line's run. */
+  u32 steps = runs * ((run + STEP - 1u) / STEP);
+  /* Each turn loads one step and multiplies the one before. */
+  for (u32 turn = 0u; turn <= steps; ++turn) {
+    u32 k = done + SK_LOCAL % A_PACKS * PACK;
+    u32 a_offset = line * width * pitch + k;
+    pack a_next[A_HELD];
+    weights b_next[B_HELD];
+    SK_UNROLL for (u32 h = 0u; h < A_HELD; ++h) {
+      a_next[h] = PACK_AT(a, a_starts[h] + a_offset, a_last);
+    }
+#if defined(SK_TYPE_Q4)
+    u32 word_at = b_rows[0] * ((run + 31u) / 32u * 4u) + done / 8u + SK_LOCAL % B_PACKS;
+    b_next[0] = b[word_at];
+    f32 scale = SCALE_OF(scales, word_at);
+#else
+    u32 b_last = (n * runs * run - 1u) / PACK;
+    SK_UNROLL for (u32 h = 0u; h < B_HELD; ++h) {
+      b_next[h] = PACK_AT(b, (b_rows[h] * runs + line) * run + k, b_last);
+    }
+#endif
+
+    if (turn > 0u) {
+      UNROLL_STEP for (u32 c = 0u; c < 4u; ++c) {
+        cell b_cells[TILE];
+        SK_UNROLL for (u32 j = 0u; j < TILE; ++j) b_cells[j] = B_CELL(SK_LOCAL % 8u + 8u * j, c);
+        SK_UNROLL for (u32 i = 0u; i < TILE; ++i) {
+          cell a_cell = A_CELL(SK_LOCAL / 8u + 16u * i, c);
+          SK_UNROLL for (u32 e = 0u; e < CELL; ++e) {
+            SK_UNROLL for (u32 j = 0u; j < TILE; ++j) {
+              sums[i * TILE + j] = with_product(a_cell[e], b_cells[j][e], sums[i * TILE + j]);
+            }
+          }
+        }
+      }
+    }
+    SK_BARRIER();
+
+    if (pitch % PACK != 0u) {
+      SK_UNROLL for (u32 h = 0u; h < A_HELD; ++h) {
+        a_next[h] = REALIGNED(a_next[h], a, a_starts[h] + a_offset, a_last);
+      }
+#if !defined(SK_TYPE_Q4)
+      SK_UNROLL for (u32 h = 0u; h < B_HELD; ++h) {
+        b_next[h] = REALIGNED(b_next[h], b, (b_rows[h] * runs + line) * run + k, b_last);
+      }
+#endif
+    }
+    SK_UNROLL for (u32 h = 0u; h < A_HELD; ++h) {
+#if defined(CONV2D)
+      /* Past the run's end these are other pixels of the line, and meet zeros in B. */
+      u32 line_length = patch_tops[h] + line < height ? width * pitch : 0u;
+      pack values = trimmed(a_next[h], patch_lefts[h] + k, line_length);
+#else
+      pack values = trimmed(a_next[h], k, run);
+#endif
+      SK_UNROLL for (u32 c = 0u; c < CELLS_IN_PACK; ++c) {
+        A_CELL(A_ROW(h), SK_LOCAL % A_PACKS * CELLS_IN_PACK + c) = cell_of(values, c);
+      }
+    }
+    SK_UNROLL for (u32 h = 0u; h < B_HELD; ++h) {
+      if (B_ROWS * B_PACKS >= 128u || B_ROW(h) < B_ROWS) {
+        SK_UNROLL for (u32 c = 0u; c < 4u / B_PACKS; ++c) {
+#if defined(SK_TYPE_Q4)
+          cell values;
+          SK_UNROLL for (u32 e = 0u; e < CELL; ++e) {
+            values[e] = weight_of(b_next[h], c * CELL + e) * scale;
+          }
+#else
+          cell values = cell_of(trimmed(b_next[h], k, run), c);
+#endif
+          B_CELL(B_ROW(h), SK_LOCAL % B_PACKS * (4u / B_PACKS) + c) = values;
+        }
+      }
+    }
+    SK_BARRIER();
+
+    done += STEP;
+    if (done >= run) {
+      done = 0u;
+      line = sk_min(line + 1u, runs - 1u);
+    }
+  }
+
+  u32 form = OWN_OR_REAL(SK_PARAM(3));
+  SK_UNROLL for (u32 i = 0u; i < TILE * TILE; i += 2u) {
+    u32 row = top + SK_LOCAL / 8u + i / TILE * 16u;
+    u32 column = left + column_of(SK_LOCAL % 8u + i % TILE * 8u);
+    if (row < m && column < n) {
+      STORE_PAIR(to, row * n + column, sums[i], sums[i + 1u], column + 1u < n, form)
+    }
+  }
+}
