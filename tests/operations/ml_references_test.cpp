@@ -1,0 +1,240 @@
+// The ml references: what they accept, and what they catch.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <numbers>
+#include <numeric>
+#include <set>
+
+#include "verify/verify.hpp"
+
+namespace sonde::test {
+namespace {
+
+using enum DataType;
+
+// Whether the check passes these numbers, once rounded to the output's type.
+bool accepts(const Case& wanted, const std::vector<double>& numbers) {
+  const DataType type = layout_of(wanted).output.type;
+  const std::uint64_t size = bytes_of(type);
+  try {
+    verify::check(wanted, 1, [&](std::uint64_t offset, std::span<std::byte> to) {
+      for (std::uint64_t at = 0; at < to.size(); at += size) {
+        const double number = numbers.at((offset + at) / size);
+        const std::uint64_t bits =
+            is_float(type) ? encode_float(type, number) : static_cast<std::int64_t>(number);
+        std::memcpy(&to[at], &bits, size);
+      }
+    });
+  } catch (const verify::WrongOutput&) {
+    return false;
+  }
+  return true;
+}
+
+struct KnownAnswer {
+  std::string operation;
+  DataType type;
+  Shape shape;
+  std::vector<double> output;
+
+  Case wanted() const { return {operation, type, shape, "", 7}; }
+};
+
+// From NumPy in f64 (matmul, einsum over sliding windows, var and so on), on the inputs of seed 7.
+const std::vector<KnownAnswer> known_answers = {
+    {"add",
+     f32,
+     {2, 3},
+     {-0.473094106, 0.812848806, -0.666684866, 0.110703826, 0.906012058, -0.429762602}},
+    {"sub",
+     f32,
+     {2, 3},
+     {0.860403657, 0.0444941521, -0.207516432, -0.133578897, -0.457068682, -0.458957672}},
+    {"mul",
+     f32,
+     {2, 3},
+     {-0.129119105, 0.164685863, 0.10035141, -0.00139699613, 0.152986517, -0.00648656271}},
+    {"div",
+     f32,
+     {2, 3},
+     {0.290500102, 0.359596995, -0.493783046, -0.0107792398, 0.167419966, -0.441140382}},
+    {"relu", f32, {2, 3}, {0.193654776, 0.428671479, 0, 0, 0.224471688, 0}},
+    {"gelu",
+     f32,
+     {2, 3},
+     {0.111695601, 0.285460414, -0.144688698, -0.00566658026, 0.132170019, -0.145923921}},
+    {"sigmoid",
+     f32,
+     {2, 3},
+     {0.548262958, 0.605556385, 0.392432043, 0.497140647, 0.555883466, 0.390702528}},
+    {"softmax",
+     f32,
+     {2, 3},
+     {0.357510644, 0.452225902, 0.190263454, 0.343092006, 0.434374851, 0.222533143}},
+    {"layer_norm",
+     f32,
+     {2, 3},
+     {-0.458214057, 0.762801933, -1.31466189, -0.540713626, 0.864189847, -1.28039873}},
+    {"reduce_sum", f32, {2, 3}, {0.185225606, -0.231325984}},
+    {"reduce_mean", f32, {2, 3}, {0.0617418687, -0.0771086613}},
+    {"matvec", f32, {2, 3}, {0.135918168, 0.309429584}},
+    {"batch_norm",
+     f32,
+     {2, 2, 1, 2},
+     {-0.485643273, -0.353288126, -1.0865445, -0.614491725, -0.468288009, -0.844956277, -1.46458481,
+      -1.18190476}},
+    {"matmul",
+     f32,
+     {2, 3, 5},
+     {0.28750769, -0.0511832761, -0.700675366, -0.445433512, -1.42575734, 0.048051011}},
+    {"matmul",
+     tf32,
+     {2, 3, 5},
+     {0.286808968, -0.0531330109, -0.700789452, -0.443969727, -1.42483616, 0.0491399765}},
+    {"matmul", fp8, {2, 3, 5}, {0.25, -0.234375, -0.765625, -0.34375, -1.5, 0.21875}},
+    {"matmul", i8, {2, 3, 5}, {-2805, -87, 4529, -6061, -1157, 4286}},
+    {"matmul",
+     q4,
+     {2, 3, 35},
+     {-5.69284783, 22.0939726, -3.78924105, -11.5128288, 9.09152862, 1.83542878}},
+    {"conv2d",
+     f32,
+     {1, 2, 2, 3, 2, 3},
+     {-0.148583401, 0.18728854, -0.925652759, 0.497353881, -0.923158999, -0.201335715, -0.283437357,
+      1.3514288, -1.15019483, -0.284981891, -0.700571706, 0.732146874}},
+    {"conv2d",
+     f32,
+     {2, 1, 2, 2, 1, 2},
+     {0.134521172, -0.283190352, 0.287042327, 0.00762596386, -0.20565597, 0.416369751, 0.317764848,
+      0.348769437}},
+    {"attention",
+     f32,
+     {1, 2, 3, 2},
+     {-0.53424526, -0.226486792, -0.513295724, -0.298528911, -0.53325855, -0.198224741, 0.470306706,
+      0.0305797722, 0.442288305, -0.0323651029, 0.252713898, -0.258937614}},
+};
+
+TEST(MlReferences, AgreeWithNumPyOnEveryOperation) {
+  std::set<std::string> covered;
+  for (const KnownAnswer& known : known_answers) {
+    EXPECT_TRUE(accepts(known.wanted(), known.output)) << known.operation << name_of(known.type);
+    covered.insert(known.operation);
+  }
+  EXPECT_EQ(covered.size(), std::ranges::count(operations(), "ml", &Operation::category));
+}
+
+TEST(MlReferences, CatchOneSlightlyWrongElementOrNan) {
+  for (const KnownAnswer& known : known_answers) {
+    const double slightly = known.type == i8 ? 1 : known.type == fp8 ? 0.03 : 1e-4;
+    for (std::size_t i = 0; i < known.output.size(); ++i) {
+      std::vector<double> wrong = known.output;
+      wrong[i] += slightly;
+      EXPECT_FALSE(accepts(known.wanted(), wrong)) << known.operation << " at " << i;
+      if (known.type == i8) continue;
+      wrong[i] = std::nan("");
+      EXPECT_FALSE(accepts(known.wanted(), wrong)) << known.operation << " at " << i;
+    }
+  }
+}
+
+std::vector<float> input_values(const Case& wanted, std::uint32_t buffer, DataType rounded = f32) {
+  const Layout layout = layout_of(wanted);
+  const Input input = input_of(wanted, layout, buffer);
+  std::vector<float> values(layout.inputs[buffer].count);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    values[i] = static_cast<float>(decode(rounded, encode_float(rounded, input[i])));
+  }
+  return values;
+}
+
+struct Shortcuts {
+  DataType inputs = f32;
+  DataType sums = f32;
+  std::uint64_t dropped_terms = 0;
+};
+
+// One running sum for each element, which is the least exact order in use.
+std::vector<double> plain_matmul(const Case& wanted, Shortcuts shortcuts = {}) {
+  const std::uint64_t n = wanted.shape[1];
+  const std::uint64_t k = wanted.shape[2];
+  const std::vector<float> a = input_values(wanted, 0, shortcuts.inputs);
+  const std::vector<float> b = input_values(wanted, 1, shortcuts.inputs);
+  std::vector<double> out(wanted.shape[0] * n);
+  for (std::size_t i = 0; i < out.size(); ++i) {
+    for (std::uint64_t j = shortcuts.dropped_terms; j < k; ++j) {
+      const double sum = out[i] + a[i / n * k + j] * b[i % n * k + j];
+      out[i] = decode(shortcuts.sums, encode_float(shortcuts.sums, sum));
+    }
+  }
+  return out;
+}
+
+TEST(MlReferences, AdmitARunningSumInF32ButNotADroppedTerm) {
+  for (const DataType type : {f32, tf32, f16, bf16, fp8}) {
+    for (const std::uint64_t k : {1, 7, 512, 4096}) {
+      const Case wanted{"matmul", type, {6, 6, k}, "", static_cast<std::uint32_t>(k)};
+      EXPECT_TRUE(accepts(wanted, plain_matmul(wanted))) << name_of(type) << k;
+      EXPECT_FALSE(accepts(wanted, plain_matmul(wanted, {.dropped_terms = 1})))
+          << name_of(type) << k;
+    }
+  }
+}
+
+TEST(MlReferences, CatchLessPrecisionThanTheTypePromises) {
+  for (const std::uint64_t k : {64, 512, 16384}) {
+    const auto matmul = [k](DataType type) { return Case{"matmul", type, {4, 4, k}}; };
+    EXPECT_FALSE(accepts(matmul(f32), plain_matmul(matmul(f32), {.inputs = tf32}))) << k;
+    EXPECT_FALSE(accepts(matmul(f64), plain_matmul(matmul(f64)))) << k;
+    EXPECT_FALSE(accepts(matmul(bf16), plain_matmul(matmul(bf16), {.sums = bf16}))) << k;
+  }
+}
+
+TEST(MlReferences, CatchAWrongTileOnAnyEdgeOfALargeOutput) {
+  constexpr std::uint64_t side = 257;
+  const Case wanted{"matmul", f32, {side, side, 3}};
+  const std::vector<double> right = plain_matmul(wanted);
+  const auto with_zero_tile = [&](std::uint64_t top, std::uint64_t left) {
+    std::vector<double> wrong = right;
+    for (std::uint64_t row = top; row < std::min(side, top + 32); ++row) {
+      std::fill_n(&wrong[row * side + left], std::min<std::uint64_t>(32, side - left), 0.0);
+    }
+    return wrong;
+  };
+  EXPECT_TRUE(accepts(wanted, right));
+  for (std::uint64_t along = 0; along < side; along += 32) {
+    for (const std::uint64_t edge : {0, 256}) {
+      EXPECT_FALSE(accepts(wanted, with_zero_tile(along, edge))) << along << ", " << edge;
+      EXPECT_FALSE(accepts(wanted, with_zero_tile(edge, along))) << edge << ", " << along;
+    }
+  }
+}
+
+TEST(MlReferences, TellGeluFromItsTanhForm) {
+  const Case wanted{"gelu", f32, {8, 8}};
+  std::vector<double> out;
+  for (const double x : input_values(wanted, 0)) {
+    const double inner = std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x);
+    out.push_back(x * (1 + std::tanh(inner)) / 2);
+  }
+  EXPECT_FALSE(accepts(wanted, out));
+}
+
+TEST(MlReferences, CatchASoftmaxWhoseSumMissesAColumn) {
+  const Case wanted{"softmax", f32, {1, 4096}};
+  std::vector<float> powers = input_values(wanted, 0);
+  for (float& x : powers) x = std::exp(x);
+  const auto softmax = [&](int missed) {
+    const float sum = std::accumulate(powers.begin() + missed, powers.end(), 0.0F);
+    std::vector<double> out(powers.size());
+    std::ranges::transform(powers, out.begin(), [sum](float x) { return x / sum; });
+    return out;
+  };
+  EXPECT_TRUE(accepts(wanted, softmax(0)));
+  EXPECT_FALSE(accepts(wanted, softmax(1)));
+}
+
+}  // namespace
+}  // namespace sonde::test
