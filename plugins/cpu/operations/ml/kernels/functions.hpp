@@ -44,6 +44,12 @@ SONDE_INLINE V decay(V x) {
   constexpr Real rounder = 3ULL << (mantissa_bits - 1);  // Adding it leaves an integer in the bits.
   constexpr PowerSeries<Real> series;
   x = greatest(x, splat(Real{std::numeric_limits<Real>::min_exponent + 1}));
+#if defined(__AVX512F__)
+  if constexpr (sizeof(Real) == 4) {
+    const V rest = _mm512_reduce_ps(x, _MM_FROUND_TO_NEAREST_INT);
+    return _mm512_scalef_ps(polynomial(rest, series.terms), x - rest);
+  }
+#endif
   const V whole = x + rounder;
   const V fraction = polynomial(x - (whole - rounder), series.terms);
   return bits_as<V>(bits_as<Bits>(fraction) + (bits_as<Bits>(whole) << mantissa_bits));

@@ -72,6 +72,14 @@ template <class V>
 SONDE_INLINE V greatest(V a, V b) {
   return a > b ? a : b;
 }
+#if defined(__AVX512F__)
+// GCC makes a comparison and a blend of the above.
+SONDE_INLINE Floats least(Floats a, Floats b) { return _mm512_min_ps(a, b); }
+SONDE_INLINE Floats greatest(Floats a, Floats b) { return _mm512_max_ps(a, b); }
+#elif defined(__AVX2__)
+SONDE_INLINE Floats least(Floats a, Floats b) { return _mm256_min_ps(a, b); }
+SONDE_INLINE Floats greatest(Floats a, Floats b) { return _mm256_max_ps(a, b); }
+#endif
 template <class To, class From>
 SONDE_INLINE To bits_as(From from) {
   return __builtin_bit_cast(To, from);

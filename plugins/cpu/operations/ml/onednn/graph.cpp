@@ -100,8 +100,9 @@ Plan attention_plan(const Api& api, DataType type, const Dimensions& shape) {
     };
   };
   // At worst it holds every score and every probability.
-  const std::uint64_t all_scores = shape[0] * shape[1] * shape[2] * shape[2];
-  return {all_scores * (sizeof(float) + bytes_of(type)), sizeof(float), bind};
+  const double all_scores = static_cast<double>(shape[0] * shape[1] * shape[2]) * shape[2];
+  const double bytes = std::min(all_scores * (sizeof(float) + bytes_of(type)), 0x1p62);
+  return {static_cast<std::uint64_t>(bytes), sizeof(float), bind};
 }
 
 }  // namespace sonde::cpu::ml::onednn

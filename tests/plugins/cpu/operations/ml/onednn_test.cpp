@@ -1,5 +1,6 @@
 // A process keeps the first oneDNN that it loads, so each is tried in a run of this program.
 #include <gmock/gmock.h>
+#include <sched.h>
 
 #include <set>
 #include <thread>
@@ -14,8 +15,38 @@ bool is_loaded(const std::string& library) {
   return contains(read_file("/proc/self/maps"), library);
 }
 
-std::size_t thread_count() {
-  return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
+std::set<pid_t> thread_ids() {
+  std::set<pid_t> ids;
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
+    ids.insert(std::stoi(task.path().filename()));
+  }
+  return ids;
+}
+
+std::set<unsigned> cpus_allowed(pid_t thread) {
+  cpu_set_t mask{};
+  sched_getaffinity(thread, sizeof mask, &mask);
+  std::set<unsigned> cpus;
+  for (unsigned cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (CPU_ISSET(cpu, &mask)) cpus.insert(cpu);
+  }
+  return cpus;
+}
+
+void expect_a_thread_on_each_other_cpu(cpu::Family& family, const cpu::Team& team) {
+  const std::set<pid_t> before = thread_ids();
+  const std::set<unsigned> own_cpus = cpus_allowed(0);
+  const auto bench = family.open({"relu", DataType::f32, {1024, 1024}, "onednn"});
+  bench->run(1);
+
+  std::multiset<unsigned> taken;
+  for (const pid_t thread : thread_ids()) {
+    if (!before.contains(thread)) taken.merge(cpus_allowed(thread));
+  }
+  std::multiset<unsigned> others;
+  for (unsigned i = 1; i < team.size(); ++i) others.insert(team.cpus()[i].number);
+  EXPECT_EQ(taken, others);
+  EXPECT_EQ(cpus_allowed(0), own_cpus);
 }
 
 // Ends the process, with status 0 unless an expectation has failed.
@@ -65,13 +96,16 @@ std::set<std::string> run_every_case(cpu::Family& family) {
 }
 
 [[noreturn]] void try_installed_library(const std::string& expected_library) {
+  setenv("OMP_NUM_THREADS", "61", 1);       // The usable share decides, not this.
+  setenv("OMP_WAIT_POLICY", "passive", 1);  // Spinning is slow on a loaded machine.
   cpu::Context context(ml_memory_bytes);
   context.caches.last_total_bytes = 256 << 10;  // So that the larger cases rotate their buffers.
   const auto family = cpu::ml_family(context);
-  const std::size_t threads = thread_count();
+  const std::size_t threads = thread_ids().size();
   family->offers();
   EXPECT_FALSE(is_loaded("libdnnl"));
 
+  expect_a_thread_on_each_other_cpu(*family, context.team);
   const std::set<std::string> ran = run_every_case(*family);
 
   EXPECT_TRUE(is_loaded(expected_library));
@@ -80,10 +114,10 @@ std::set<std::string> run_every_case(cpu::Family& family) {
                                   "gelu", "sigmoid", "softmax", "layer_norm", "batch_norm"}));
   EXPECT_EQ(ran.contains("attention"), is_loaded("libdnnl.so.3"));
   // A thread that has been told to end takes a moment to go.
-  for (int wait = 0; wait < 1000 && thread_count() > threads; ++wait) {
+  for (int wait = 0; wait < 1000 && thread_ids().size() > threads; ++wait) {
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
-  EXPECT_EQ(thread_count(), threads);
+  EXPECT_EQ(thread_ids().size(), threads);
   exit_with_result();
 }
 

@@ -73,6 +73,22 @@ TEST_P(OwnKernels, AreRightOnShapesThatOutgrowTheCaches) {
   expect_all_right(1 << 20);
 }
 
+// Seven threads divide no shape evenly. Here they take turns on one CPU.
+TEST(MlFamily, SharesEveryShapeAmongManyThreads) {
+  cpu::Context context(ml_memory_bytes);
+  const std::vector cpus(7, context.team.cpus().front());
+  std::destroy_at(&context.team);
+  std::construct_at(&context.team, cpus);
+  const auto family = cpu::ml_family(context);
+  for (plugin::Offer& offer : family->offers()) {
+    if (offer.what.implementation == "onednn" || offer.what.type != DataType::f16) continue;
+    for (const Shape& shape : ml_shapes(offer.what.operation)) {
+      offer.what.shape = shape;
+      expect_right(*family, offer.what);
+    }
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Each, OwnKernels, testing::ValuesIn(runnable_sets()));
 
 TEST(MlFamily, HasItsOwnKernelForEveryOperationInEveryFloatType) {
