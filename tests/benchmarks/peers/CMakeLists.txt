@@ -1,0 +1,22 @@
+# The libraries that the CPU's ml operations are held against, linked and called directly.
+find_library(DNNL_LIBRARY dnnl)
+find_path(DNNL_INCLUDE_DIR oneapi/dnnl/dnnl.hpp)
+find_library(OPENBLAS_LIBRARY openblas)
+find_path(OPENBLAS_INCLUDE_DIR openblas_config.h PATH_SUFFIXES openblas)
+if(NOT TARGET sonde_cpu_ml)
+  return()
+endif()
+
+add_executable(sonde_peer_ml main.cpp)
+target_link_libraries(sonde_peer_ml PRIVATE sonde_cpu_ml sonde_verify)
+set_target_properties(sonde_peer_ml PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+foreach(peer IN ITEMS DNNL OPENBLAS)
+  if(${peer}_LIBRARY AND ${peer}_INCLUDE_DIR)
+    string(TOLOWER ${peer} source)
+    target_sources(sonde_peer_ml PRIVATE ${source}.cpp)
+    target_compile_definitions(sonde_peer_ml PRIVATE SONDE_HAS_${peer})
+    target_include_directories(sonde_peer_ml SYSTEM PRIVATE ${${peer}_INCLUDE_DIR})
+    target_link_libraries(sonde_peer_ml PRIVATE ${${peer}_LIBRARY})
+  endif()
+endforeach()
