@@ -38,5 +38,9 @@ std::vector<Reference> ml_references();
 std::vector<Reference> crypto_references();
 std::vector<Reference> dex_references();
 std::vector<Reference> zk_references();
+std::vector<Reference> signature_references();
+std::vector<Reference> msm_references();
+std::vector<Reference> fhe_references();
+std::vector<Reference> block_references();
 
 }  // namespace sonde::verify

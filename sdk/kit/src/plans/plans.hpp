@@ -18,6 +18,7 @@ std::vector<PortableOperation> ml_plans();
 std::vector<PortableOperation> crypto_plans();
 std::vector<PortableOperation> dex_plans();
 std::vector<PortableOperation> zk_plans();
+std::vector<PortableOperation> block_plans();
 
 // Two ceilings that share another's workload, and differ in where its buffers are.
 inline constexpr std::string_view portable_shared = "portable-shared";

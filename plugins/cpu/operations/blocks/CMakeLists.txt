@@ -1,0 +1,1 @@
+sonde_cpu_family(blocks blocks.cpp modmul_words.cpp modmul_ifma.cpp)

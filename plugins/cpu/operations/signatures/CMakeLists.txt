@@ -1,0 +1,12 @@
+if(TARGET sonde_cpu_libcrypto)
+  sonde_cpu_family(signatures signatures.cpp openssl_bench.cpp curves.cpp lattice.cpp)
+  target_link_libraries(sonde_cpu_signatures PRIVATE sonde_cpu_libcrypto)
+endif()
+
+find_path(SECP256K1_INCLUDE_DIR secp256k1.h)
+if(SECP256K1_INCLUDE_DIR)
+  sonde_cpu_family(secp256k1 secp256k1.cpp)
+  target_include_directories(sonde_cpu_secp256k1 SYSTEM PRIVATE ${SECP256K1_INCLUDE_DIR})
+else()
+  message(NOTICE "Leaving out the cpu plugin's libsecp256k1 ECDSA: install libsecp256k1-dev")
+endif()
