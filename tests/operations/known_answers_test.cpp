@@ -1,6 +1,7 @@
 // Libraries confirm the known answers themselves, in tests/plugins/cpu/operations/signatures.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <set>
 #include <sonde/schemes.hpp>
 

@@ -1,4 +1,5 @@
 // The building blocks of composed estimates that are not operations in their own right.
+#include <sonde/block_work.hpp>
 #include <stdexcept>
 
 #include "catalogue.hpp"
@@ -11,7 +12,8 @@ Layout modmul_layout(DataType type, const Shape& shape) {
   // Some software drivers cut a thread's loops short at 65535 turns in all.
   if (shape[1] > 128) throw std::invalid_argument("STEPS must be 128 or fewer");
   const BufferLayout numbers{DataType::u32, shape[0] * bytes_of(type) / 4};
-  return counted_layout({numbers, numbers}, numbers, work(shape[0], shape[1]));
+  const BlockWork products{.field_products = work(shape[0], shape[1]), .field = type};
+  return counted_layout({numbers, numbers}, numbers, products.operations());
 }
 
 }  // namespace

@@ -22,15 +22,19 @@ double work(Numbers... numbers) {
   return (static_cast<double>(numbers) * ...);
 }
 
+// In one permutation.
+inline constexpr int keccak_operations = 24 * 155 * 2;
+
 inline constexpr std::string_view integer_bound = "compute.i32";
 
 inline BufferLayout written_bytes(std::uint64_t count) {
   return {DataType::u8, count, Fill::written};
 }
 
-// For an operation that touches each of its buffers once.
+// For an operation that touches each of its buffers once. layout_of gives one that has a BlockWork
+// its count.
 inline Layout counted_layout(std::vector<BufferLayout> inputs, BufferLayout output,
-                             double operations) {
+                             double operations = 0) {
   Layout layout{std::move(inputs), output, operations};
   layout.bytes = work(layout.footprint());
   return layout;

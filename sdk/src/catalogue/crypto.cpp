@@ -10,7 +10,6 @@ namespace {
 // 32-bit additions, shifts, rotations and logic.
 constexpr int sha256_schedule_operations = 48 * 13;
 constexpr int sha256_round_operations = 64 * 26 + 8;
-constexpr int keccak_operations = 24 * 155 * 2;
 
 Layout with_traffic(Layout layout) {
   layout.bytes = work(layout.footprint());

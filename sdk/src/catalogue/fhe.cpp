@@ -41,7 +41,7 @@ class BfvSizes {
   BufferLayout noise() const { return {DataType::i32, batch_ * 3 * degree_, Fill::written}; }
 
   Layout layout(std::vector<BufferLayout> inputs, const BufferLayout& output) const {
-    return counted_layout(std::move(inputs), {output.type, output.count}, work(batch_));
+    return counted_layout(std::move(inputs), {output.type, output.count});
   }
 
  private:

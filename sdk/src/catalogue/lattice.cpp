@@ -8,21 +8,21 @@ namespace {
 
 Layout kyber_keygen_layout(DataType type, const Shape& shape) {
   return counted_layout({written_bytes(shape[0] * ml_kem_seed_bytes)},
-                        {type, shape[0] * ml_kem_public_key_bytes}, work(shape[0]));
+                        {type, shape[0] * ml_kem_public_key_bytes});
 }
 
 // One key turns each input into an output.
 template <std::size_t key_bytes, std::size_t input_bytes, std::size_t output_bytes>
 Layout one_key_layout(DataType type, const Shape& shape) {
   return counted_layout({written_bytes(key_bytes), written_bytes(shape[0] * input_bytes)},
-                        {type, shape[0] * output_bytes}, work(shape[0]));
+                        {type, shape[0] * output_bytes});
 }
 
 Layout dilithium_verify_layout(DataType /*type*/, const Shape& shape) {
   return counted_layout(
       {written_bytes(ml_dsa_sizes.public_key), written_bytes(shape[0] * message_bytes),
        written_bytes(shape[0] * ml_dsa_sizes.signature)},
-      {DataType::u32, shape[0]}, work(shape[0]));
+      {DataType::u32, shape[0]});
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <sonde/block_work.hpp>
 #include <sonde/operations.hpp>
 #include <stdexcept>
 
@@ -65,7 +66,9 @@ Layout layout_of(const Case& wanted) {
     throw std::invalid_argument("no operation is named " + wanted.operation);
   check_type(*operation, wanted.type);
   check_shape(*operation, wanted.shape);
-  return operation->layout(wanted.type, wanted.shape);
+  Layout layout = operation->layout(wanted.type, wanted.shape);
+  if (has_block_work(wanted.operation)) layout.operations = block_work(wanted).operations();
+  return layout;
 }
 
 std::uint32_t rotation_sets(const Layout& layout, std::uint64_t last_cache_bytes,

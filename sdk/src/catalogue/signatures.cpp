@@ -13,7 +13,7 @@ Layout curve_verify_layout(DataType /*type*/, const Shape& shape) {
   return counted_layout(
       {written_bytes(count * sizes.public_key), written_bytes(count * message_bytes),
        written_bytes(count * sizes.signature)},
-      {DataType::u32, count}, work(count));
+      {DataType::u32, count});
 }
 
 // Affine points and 256-bit scalars give one affine point.
@@ -21,7 +21,7 @@ Layout msm_layout(DataType type, const Shape& shape) {
   const std::uint64_t point_words = 2 * bytes_of(type) / 4;
   return counted_layout({{DataType::u32, shape[0] * point_words, Fill::written},
                          {DataType::u32, shape[0] * 8, Fill::written}},
-                        {DataType::u32, point_words}, work(shape[0]));
+                        {DataType::u32, point_words});
 }
 
 }  // namespace

@@ -20,10 +20,20 @@ std::vector<Case> composed_cases() {
   return cases;
 }
 
-// In the block's own counted operations.
+// Of the first block.
 double work_of(const Case& wanted) {
   const Ingredient first = recipe_for(wanted).at(0);
   return first.runs * layout_of(first.block).operations;
+}
+
+TEST(Recipes, TheBlocksAddUpToTheOperationsOwnCount) {
+  for (const Case& wanted : composed_cases()) {
+    if (wanted.operation == "bfv_add") continue;  // Its block adds floats.
+    double total = 0;
+    for (const auto& [block, runs] : recipe_for(wanted))
+      total += runs * layout_of(block).operations;
+    EXPECT_NEAR(total / layout_of(wanted).operations, 1, 0.01) << wanted.operation;
+  }
 }
 
 TEST(Recipes, ThirteenOperationsShareSixValidBlocks) {
@@ -57,7 +67,8 @@ TEST(Recipes, ALargerBatchRunsTheSameBlocksMoreOften) {
 
 TEST(Recipes, MsmGrowsAsPointsOverTheirLogarithm) {
   const auto per_point = [](int bits) {
-    return work_of({"msm", DataType::bls12_381, {1ULL << bits}}) / (1ULL << bits);
+    const double product = layout_of({"modmul", DataType::bls12_381, {1, 1}}).operations;
+    return work_of({"msm", DataType::bls12_381, {1ULL << bits}}) / product / (1ULL << bits);
   };
   // 16 windows of 16 bits: an addition of 10 products for each point, and 2^16 of 14 to finish.
   EXPECT_NEAR(per_point(20), 16 * (10 + 14.0 / 16), 0.01);
