@@ -25,6 +25,33 @@ std::size_t chunk_elements(const Problem& problem) {
   return round_up(problem.chunk_bytes() / bytes_of(problem.wanted.type), stretch_alignment);
 }
 
+// Planes of a few elements waste most of each vector. Where many images repay it, each element of
+// this many planes is given a factor and offset of its own, as if it were a channel. Otherwise 0.
+std::size_t planes_to_spread(const Shape& shape) {
+  constexpr std::size_t short_plane = 32;
+  constexpr std::size_t long_run = 256;
+  constexpr std::size_t most_elements = 32 << 10;
+  constexpr std::size_t least_uses = 32;
+  const std::size_t plane = shape[2] * shape[3];
+  const std::size_t image = shape[1] * plane;
+  const std::size_t images = pieces_in(long_run, image);
+  const bool wasteful = plane == 1 ? images > 1 : plane < short_plane;
+  return wasteful && image <= most_elements && shape[0] >= least_uses * images ? images * shape[1]
+                                                                               : 0;
+}
+
+template <class Real>
+void spread_channels(const Stretch& whole, std::size_t planes, const void* from, void* to) {
+  const auto* values = static_cast<const Real*>(from);
+  auto* out = static_cast<Real*>(to);
+  for (const Real* table : {values, values + whole.channels}) {
+    for (std::size_t done = 0; done < planes; done += whole.channels) {
+      for (std::size_t i = 0; i < whole.channels; ++i)
+        out = std::fill_n(out, whole.columns, table[i]);
+    }
+  }
+}
+
 }  // namespace
 
 Routine elementwise_routine(const Problem& problem, StretchKernel kernel) {
@@ -52,13 +79,23 @@ Routine batch_norm_routine(const Problem& problem) {
   const Shape& shape = problem.wanted.shape;
   const Stretch whole{
       .columns = shape[2] * shape[3], .channels = shape[1], .past_cache = problem.past_cache()};
-  return {2 * whole.channels * problem.sum_bytes(),
-          [=, &team = problem.context.team, &kernels = problem.kernels,
-           count = problem.layout.output.count,
-           grain = chunk_elements(problem)](const BufferSet& set, std::byte* scratch) {
+  const std::size_t planes = planes_to_spread(shape);
+  const Stretch spread{
+      .columns = 1, .channels = planes * whole.columns, .past_cache = whole.past_cache};
+  const auto spread_planes =
+      problem.sum_bytes() == sizeof(float) ? spread_channels<float> : spread_channels<double>;
+  Spacing tables;
+  tables.place(2 * whole.channels * problem.sum_bytes());
+  const std::size_t spread_at = tables.place(2 * spread.channels * problem.sum_bytes());
+  return {tables.size(), [=, &team = problem.context.team, &kernels = problem.kernels,
+                          count = problem.layout.output.count, grain = chunk_elements(problem)](
+                             const BufferSet& set, std::byte* scratch) {
             run_stretches(team, kernels.fold_channels, whole, set, whole.channels, channel_grain,
                           scratch);
-            run_stretches(team, kernels.batch_norm, whole, set, count, grain, scratch);
+            if (planes == 0)
+              return run_stretches(team, kernels.batch_norm, whole, set, count, grain, scratch);
+            spread_planes(whole, planes, scratch, scratch + spread_at);
+            run_stretches(team, kernels.batch_norm, spread, set, count, grain, scratch + spread_at);
           }};
 }
 
