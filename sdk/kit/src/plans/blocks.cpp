@@ -15,7 +15,6 @@ void plan_modmul(Plan& plan) {
   for (std::size_t i = 0; i < prime.size; ++i) {
     parameters.insert(parameters.end(), {prime.words[i] & 0xFFFFFFFF, prime.words[i] >> 32});
   }
-  // With 64-bit integers, a compiler can use one widening multiply-add and its carry flag.
   const std::string wide = typed("modmul_wide", plan.wanted.type);
   plan.add_over(plan.workbench.can_run(wide) ? wide : typed("modmul", plan.wanted.type), shape[0],
                 {plan.input(0), plan.input(1), plan.output()}, parameters);
