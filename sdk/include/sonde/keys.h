@@ -14,8 +14,9 @@
 #define SONDE_KEY_SOFTWARE "device.software"       /* A driver or emulator that runs on the CPU. */
 #define SONDE_KEY_PCI_ADDRESS "device.pci_address" /* 0000:3b:00.0 */
 #define SONDE_KEY_UUID "device.uuid"               /* 8-4-4-4-12 hex digits. */
-#define SONDE_KEY_PARTITION "device.partition" /* A slice of a card: its address is not its own. \
-                                                */
+#define SONDE_KEY_PARTITION                                            \
+  "device.partition" /* A slice of a card: its address is not its own. \
+                      */
 #define SONDE_KEY_ARCHITECTURE "device.architecture"
 #define SONDE_KEY_NUMA_NODE "device.numa_node"
 #define SONDE_KEY_NEAREST_CPUS "device.nearest_cpus" /* 0-7,16-23 */
@@ -77,6 +78,10 @@
 #define SONDE_KEY_GRAPHS "feature.graphs"
 #define SONDE_KEY_AUTO_TUNING "feature.auto_tuning"
 #define SONDE_KEY_EXTENSION "extension." /* extension.NAME: its version, or true. */
+
+/* ---- Operations: operation.NAME or operation.NAME.TYPE, each native, emulated or unsupported.
+ * It overrides what the types suggest. An accelerator supports only what it declares. ---- */
+#define SONDE_KEY_OPERATION "operation."
 
 /* ---- Limits ---- */
 #define SONDE_KEY_MAX_ALLOCATION "limit.allocation_bytes"

@@ -1,0 +1,33 @@
+// Looking cases up in what runs have shown.
+#pragma once
+
+#include <algorithm>
+#include <sonde/model.hpp>
+
+namespace sonde {
+
+// Whether `known` answers `wanted`, which may leave its implementation open. An offer has no shape.
+inline bool answers(const Case& known, const Case& wanted) {
+  return known.type == wanted.type && known.operation == wanted.operation &&
+         (known.shape.empty() || known.shape == wanted.shape) &&
+         (wanted.implementation.empty() || known.implementation == wanted.implementation);
+}
+
+inline const Timing* fastest_timing(const Operations& operations, const Case& wanted) {
+  const Timing* fastest = nullptr;
+  for (const Timing& timing : operations.timings) {
+    if (answers(timing.what, wanted) &&
+        (fastest == nullptr || timing.measurement.value < fastest->measurement.value)) {
+      fastest = &timing;
+    }
+  }
+  return fastest;
+}
+
+inline bool is_offered(const Operations& operations, const Case& wanted) {
+  return operations.offered && std::ranges::any_of(*operations.offered, [&](const Case& offer) {
+           return answers(offer, wanted);
+         });
+}
+
+}  // namespace sonde

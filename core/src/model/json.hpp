@@ -1,0 +1,66 @@
+// The model's JSON form. Readers throw std::exception on anything malformed.
+#pragma once
+
+#include <boost/json/value.hpp>
+#include <sonde/model.hpp>
+
+namespace sonde {
+
+namespace json = boost::json;
+
+inline constexpr int format_version = 1;
+inline constexpr std::size_t max_json_depth = 16;
+
+json::value parse_json(std::string_view text);
+std::string json_text(const json::value& value);
+
+json::value to_json(const Properties& properties);
+json::value to_json(const Measurement& measurement);
+json::value to_json(const Case& what);
+json::value to_json(const Operations& operations);
+json::value to_json(const Device& device);
+json::value to_json(const Machine& machine);
+json::value to_json(const Status& status);
+inline json::value to_json(const std::string& text) { return json::string(text); }
+
+Properties properties_from(const json::value& value);
+Measurement measurement_from(const json::value& value);
+Shape shape_from(const json::value& value);
+Case case_from(const json::value& value);
+Operations operations_from(const json::value& value);
+
+inline std::string string_from(const json::value& value) { return std::string(value.as_string()); }
+// Empty, and false, where the field is absent.
+std::string text_at(const json::value& object, std::string_view field);
+bool flag_at(const json::value& object, std::string_view field);
+template <class Number>
+Number number_at(const json::value& object, std::string_view field) {
+  return object.at(field).to_number<Number>();
+}
+
+template <class Range, class Convert>
+json::array array_of(const Range& items, Convert convert) {
+  json::array array;
+  for (const auto& item : items) array.emplace_back(convert(item));
+  return array;
+}
+template <class Range>
+json::array array_of(const Range& items) {
+  return array_of(items, [](const auto& item) { return to_json(item); });
+}
+template <class Map>
+json::object object_of(const Map& items) {
+  json::object object;
+  for (const auto& [name, item] : items) object[name] = to_json(item);
+  return object;
+}
+
+template <class Convert>
+auto vector_from(const json::value& array, Convert convert) {
+  std::vector<decltype(convert(array))> items;
+  items.reserve(array.as_array().size());
+  for (const json::value& item : array.get_array()) items.push_back(convert(item));
+  return items;
+}
+
+}  // namespace sonde

@@ -1,0 +1,80 @@
+#include <sonde/model.hpp>
+#include <unordered_map>
+
+#include "model/names.hpp"
+#include "model/text.hpp"
+
+namespace sonde {
+
+std::string_view name_of(Source source) {
+  return source_names.at(static_cast<std::size_t>(source));
+}
+std::string_view name_of(Kind kind) { return kind_names.at(static_cast<std::size_t>(kind)); }
+std::string_view name_of(State state) { return state_names.at(static_cast<std::size_t>(state)); }
+std::string_view name_of(Unit unit) { return unit_names.at(static_cast<std::size_t>(unit)); }
+
+std::string Device::id() const { return backend + ":" + std::to_string(ordinal); }
+
+Kind Device::kind() const {
+  return find_named<Kind>(kind_names, properties.text(SONDE_KEY_KIND)).value_or(Kind::unknown);
+}
+
+bool Device::is_gpu() const {
+  const Kind own = kind();
+  return (own == Kind::discrete || own == Kind::integrated || own == Kind::virtual_gpu) &&
+         !is_software();
+}
+
+std::optional<double> Device::measured(std::string_view ceiling) const {
+  const auto found = measurements.find(ceiling);
+  if (found == measurements.end()) return std::nullopt;
+  return found->second.value;
+}
+
+std::optional<double> Device::theory(std::string_view ceiling) const {
+  if (ceiling == SONDE_CEILING_MEMORY_WRITE || ceiling == SONDE_CEILING_MEMORY_COPY ||
+      ceiling == SONDE_CEILING_MEMORY_TRIAD) {
+    ceiling = SONDE_CEILING_MEMORY_READ;
+  }
+  const std::optional<double> limit =
+      properties.number(std::string(SONDE_KEY_THEORY).append(ceiling));
+  return limit > 0 ? limit : std::nullopt;
+}
+
+const Device& Machine::device(std::string_view name) const {
+  const std::string wanted = lower_case(trim(name));
+  std::vector<std::string> choices;
+  for (const Device& candidate : devices) {
+    choices.push_back(candidate.id());
+    if (wanted == choices.back() || wanted == candidate.backend ||
+        wanted == lower_case(candidate.key)) {
+      return candidate;
+    }
+  }
+  std::string message = "no device is named '" + std::string(name) + "'";
+  for (const Backend& backend : backends) {
+    if (wanted.substr(0, wanted.find(':')) == backend.name && !backend.problems.empty()) {
+      message += " (" + backend.name + ": " + backend.problems.front() + ")";
+    }
+  }
+  throw InputError(message +
+                   (choices.empty() ? "; none was found" : "; choose from " + join(choices, ", ")));
+}
+
+std::vector<std::vector<const Device*>> Machine::physical_devices() const {
+  std::vector<std::vector<const Device*>> chips;
+  std::unordered_map<std::string_view, std::size_t> positions;
+  for (const Device& route : devices) {
+    const auto [at, added] = positions.try_emplace(route.physical, chips.size());
+    if (added) chips.emplace_back();
+    chips[at->second].push_back(&route);
+  }
+  for (auto& routes : chips) {
+    std::ranges::stable_sort(routes, {}, [](const Device* route) {
+      return std::pair(route->is_software(), !route->properties.flag(SONDE_KEY_NATIVE_API));
+    });
+  }
+  return chips;
+}
+
+}  // namespace sonde

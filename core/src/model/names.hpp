@@ -1,0 +1,26 @@
+// The names of the model's enumerations, in their order.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <string_view>
+
+namespace sonde {
+
+inline constexpr auto source_names =
+    std::to_array<std::string_view>({"reported", "derived", "measured", "estimated"});
+inline constexpr auto kind_names = std::to_array<std::string_view>(
+    {"cpu", "discrete", "integrated", "virtual", "accelerator", "unknown"});
+inline constexpr auto state_names = std::to_array<std::string_view>({"ready", "absent", "failed"});
+inline constexpr auto unit_names = std::to_array<std::string_view>({"op/s", "B/s", "s"});
+
+template <class Enum, std::size_t Count>
+std::optional<Enum> find_named(const std::array<std::string_view, Count>& names,
+                               std::string_view name) {
+  const auto* found = std::ranges::find(names, name);
+  if (found == names.end()) return std::nullopt;
+  return static_cast<Enum>(found - names.begin());
+}
+
+}  // namespace sonde

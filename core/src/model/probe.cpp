@@ -1,0 +1,78 @@
+#include "model/probe.hpp"
+
+#include "model/names.hpp"
+
+namespace sonde {
+
+json::value to_json(const Probe& probe) {
+  json::object object;
+  object["devices"] = array_of(probe.devices, [](const ProbedDevice& device) {
+    json::object entry{{"key", device.key}, {"ordinal", device.ordinal}, {"part", device.part}};
+    entry["properties"] = to_json(device.properties);
+    return entry;
+  });
+  object["problems"] = array_of(probe.problems);
+  object["dependencies"] = array_of(probe.dependencies, [](const Dependency& dependency) {
+    return json::array{dependency.kind, dependency.name, dependency.state};
+  });
+  object["parts"] = array_of(probe.parts, [](const Part& part) {
+    return json::object{{"name", part.name}, {"environment", array_of(part.environment)}};
+  });
+  return object;
+}
+
+Probe probe_from(const json::value& value) {
+  const auto device = [](const json::value& entry) {
+    return ProbedDevice{text_at(entry, "key"), number_at<int>(entry, "ordinal"),
+                        properties_from(entry.at("properties")),
+                        number_at<std::size_t>(entry, "part")};
+  };
+  const auto dependency = [](const json::value& entry) {
+    return Dependency{entry.at(0).to_number<int>(), string_from(entry.at(1)),
+                      string_from(entry.at(2))};
+  };
+  const auto part = [](const json::value& entry) {
+    return Part{text_at(entry, "name"), vector_from(entry.at("environment"), string_from)};
+  };
+  return {vector_from(value.at("devices"), device), vector_from(value.at("problems"), string_from),
+          vector_from(value.at("dependencies"), dependency), vector_from(value.at("parts"), part)};
+}
+
+json::value to_json(const PluginAnswer& answer) {
+  json::object object{{"name", answer.file.name},
+                      {"version", answer.file.version},
+                      {"refusal", answer.file.refusal},
+                      {"state", name_of(answer.state)},
+                      {"machine", answer.machine},
+                      {"expires", answer.expires},
+                      {"missed_deadline", answer.missed_deadline}};
+  object["probe"] = to_json(answer.probe);
+  return object;
+}
+
+PluginAnswer answer_from(const json::value& value) {
+  return {
+      .file = {"", text_at(value, "name"), text_at(value, "version"), text_at(value, "refusal")},
+      .state = find_named<State>(state_names, value.at("state").as_string()).value(),
+      .probe = probe_from(value.at("probe")),
+      .machine = text_at(value, "machine"),
+      .expires = number_at<double>(value, "expires"),
+      .missed_deadline = number_at<double>(value, "missed_deadline")};
+}
+
+json::value to_json(const Offer& offer) {
+  return json::object{{"ceiling", offer.ceiling},
+                      {"op", offer.operation},
+                      {"dtype", offer.type},
+                      {"shape", json::array(offer.shape.begin(), offer.shape.end())},
+                      {"implementation", offer.implementation},
+                      {"flags", offer.flags}};
+}
+
+Offer offer_from(const json::value& value) {
+  return {text_at(value, "ceiling"),        text_at(value, "op"),
+          text_at(value, "dtype"),          shape_from(value.at("shape")),
+          text_at(value, "implementation"), number_at<std::uint32_t>(value, "flags")};
+}
+
+}  // namespace sonde

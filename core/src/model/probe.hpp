@@ -1,0 +1,65 @@
+// What a plugin says of itself, as it travels from a worker to the cache.
+#pragma once
+
+#include <sonde/plugin.h>
+
+#include "model/json.hpp"
+
+namespace sonde {
+
+struct Dependency {
+  int kind = SONDE_DEPENDS_FILE;
+  std::string name;
+  std::string state;  // As it was when the probe named it.
+
+  auto operator<=>(const Dependency&) const = default;
+};
+
+struct Part {
+  std::string name;
+  std::vector<std::string> environment;
+};
+
+struct ProbedDevice {
+  std::string key;  // The plugin's own.
+  int ordinal = -1;
+  Properties properties = {};
+  std::size_t part = 0;
+};
+
+// The answer of one call, or of all the calls that probed one plugin.
+struct Probe {
+  std::vector<ProbedDevice> devices;
+  std::vector<std::string> problems;
+  std::vector<Dependency> dependencies;
+  std::vector<Part> parts;
+};
+
+// All that discovery learned of one plugin file.
+struct PluginAnswer {
+  PluginFile file;
+  State state = State::failed;
+  Probe probe = {};
+  std::string machine = {};  // Which machine's measurements are this one's.
+  double expires = 0;        // Unix time, for an answer that may not last. Otherwise 0.
+  double missed_deadline = 0;
+};
+
+// A case that an open device lists. Its type is text, as a plugin may have types of its own.
+struct Offer {
+  std::string ceiling;
+  std::string operation;
+  std::string type;
+  Shape shape;
+  std::string implementation;
+  std::uint32_t flags = 0;
+};
+
+json::value to_json(const Probe& probe);
+json::value to_json(const PluginAnswer& answer);
+json::value to_json(const Offer& offer);
+Probe probe_from(const json::value& value);
+PluginAnswer answer_from(const json::value& value);
+Offer offer_from(const json::value& value);
+
+}  // namespace sonde

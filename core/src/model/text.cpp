@@ -1,0 +1,123 @@
+#include "model/text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <boost/locale/utf.hpp>
+#include <charconv>
+#include <chrono>
+#include <cstdio>
+#include <cstring>
+#include <stdexcept>
+
+namespace sonde {
+namespace {
+
+using Utf8 = boost::locale::utf::utf_traits<char>;
+constexpr char32_t replacement = 0xFFFD;
+
+template <class Convert>
+std::string for_each_character(std::string_view text, Convert convert) {
+  std::string out;
+  out.reserve(text.size());
+  for (const char* at = text.begin(); at != text.end();) {
+    const char* start = at;
+    char32_t character = Utf8::decode(at, text.end());
+    if (!boost::locale::utf::is_valid_codepoint(character)) {
+      character = replacement;
+      at = start + 1;
+    }
+    convert(character, out);
+  }
+  return out;
+}
+
+void append_character(char32_t character, std::string& out) {
+  Utf8::encode(character, std::back_inserter(out));
+}
+
+}  // namespace
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view space = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(space), text.size()));
+  return text.substr(0, text.find_last_not_of(space) + 1);
+}
+
+std::vector<std::string> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string> pieces;
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find_first_of(separators), text.size());
+    if (const std::string_view piece = trim(text.substr(0, end)); !piece.empty())
+      pieces.emplace_back(piece);
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return pieces;
+}
+
+std::string clean_text(const char* text, std::size_t limit) {
+  if (text == nullptr) return {};
+  return for_each_character({text, strnlen(text, limit)}, append_character);
+}
+
+std::string printable(std::string_view text) {
+  return for_each_character(text, [](char32_t c, std::string& out) {
+    const bool control = c < 0x20 || (c >= 0x7F && c < 0xA0);
+    const bool direction = (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
+    if (!control && !direction) return append_character(c, out);
+    std::array<char, 8> escape{};
+    std::snprintf(escape.data(), escape.size(), control ? "\\x%02x" : "\\u%04x",
+                  static_cast<unsigned>(c));
+    out += escape.data();
+  });
+}
+
+std::string digest(std::string_view text) {
+  std::uint64_t hash = 0xCBF29CE484222325;  // FNV-1a.
+  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001B3;
+  std::string digits(16, '0');
+  for (char& digit : digits) {
+    digit = "0123456789abcdef"[hash >> 60];
+    hash <<= 4;
+  }
+  return digits;
+}
+
+std::string format_time(std::int64_t unix_time) {
+  using namespace std::chrono;
+  const sys_seconds time{seconds(unix_time)};
+  const year_month_day date(floor<days>(time));
+  const auto second = static_cast<int>((time - floor<days>(time)).count());
+  std::array<char, 64> text{};
+  std::snprintf(text.data(), text.size(), "%04d-%02u-%02uT%02d:%02d:%02dZ",
+                static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
+                static_cast<unsigned>(date.day()), second / 3600, second / 60 % 60, second % 60);
+  return text.data();
+}
+
+std::int64_t parse_time(std::string_view text) {
+  using namespace std::chrono;
+  const auto field = [text](std::size_t at, std::size_t length) {
+    int value = 0;
+    if (text.size() != 20 ||
+        std::from_chars(&text[at], &text[at + length], value).ptr != &text[at + length]) {
+      throw std::invalid_argument("not a time: " + std::string(text));
+    }
+    return value;
+  };
+  const sys_days date = year(field(0, 4)) / field(5, 2) / field(8, 2);
+  return (date + hours(field(11, 2)) + minutes(field(14, 2)) + seconds(field(17, 2)))
+      .time_since_epoch()
+      .count();
+}
+
+std::int64_t unix_now() {
+  return std::chrono::system_clock::to_time_t(std::chrono::system_clock::now());
+}
+
+}  // namespace sonde
