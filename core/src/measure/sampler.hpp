@@ -1,0 +1,25 @@
+// The sampling loop, for every plugin and for a host's own callbacks.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <sonde/model.hpp>
+
+namespace sonde {
+
+struct Sampling {
+  double launch_seconds =
+      2e-3;  // Long enough to dwarf a launch's cost, and far below any watchdog.
+  double budget_seconds = 0.06;  // For samples, unless three take longer.
+  double warm_up_seconds = 0;    // For a device that may still be at its idle clock.
+  std::uint32_t least_samples = 7;
+  std::uint32_t iterations = 0;  // In each launch, if not 0.
+  bool on_cpu = false;           // So that waiting for a processor disturbs it.
+};
+
+// `run` makes that many iterations and gives their seconds; `check` throws unless the last run
+// was right. The answer is the seconds of one iteration.
+Measurement sample(const std::function<double(std::uint32_t)>& run,
+                   const std::function<void(std::uint32_t)>& check, const Sampling& sampling);
+
+}  // namespace sonde

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "platform/descriptor.hpp"
+
+namespace sonde::platform {
+
+// Makes the folders that lead to a file, private to the user. Whether the last of them is there.
+bool make_folders_for(const std::string& path);
+
+// At most `limit` bytes. Nothing, with errno set, if it cannot be read.
+std::optional<std::string> read_file(const std::string& path, std::size_t limit);
+
+enum class Durability : std::uint8_t { replaceable, synced };
+// Writes a file whole and renames it, private to the user, making its folders. Throws.
+void write_file(const std::string& path, std::string_view content,
+                Durability durability = Durability::replaceable);
+
+// Sorted. Empty if the folder cannot be read.
+std::vector<std::string> names_in(const std::string& folder);
+
+struct FileInfo {
+  std::string stamp;  // Changes when the file is changed or replaced.
+  std::uint64_t bytes = 0;
+  std::int64_t last_used = 0;  // Unix time.
+  bool is_folder = false;
+  bool anyone_can_write = false;
+};
+std::optional<FileInfo> file_info(const std::string& path);
+
+// Keeps other processes out, where the file system has locks and the holder lets go in time.
+// Nothing depends on it to stay whole: it only saves work and keeps measurements apart.
+class FileLock {
+ public:
+  FileLock(const std::string& path, double wait_seconds);
+  ~FileLock();
+  FileLock(const FileLock&) = delete;
+  FileLock& operator=(const FileLock&) = delete;
+
+  // Whether another process still holds it.
+  bool contended() const { return contended_; }
+
+ private:
+  Descriptor file_;
+  bool contended_ = false;
+};
+
+}  // namespace sonde::platform

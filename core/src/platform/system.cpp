@@ -1,0 +1,186 @@
+#include "platform/system.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <sched.h>
+#include <sonde/plugin.h>
+
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstdlib>
+#include <filesystem>
+#include <mutex>
+#include <thread>
+
+#include "model/text.hpp"
+#include "platform/files.hpp"
+
+namespace sonde::platform {
+namespace {
+
+constexpr std::size_t max_system_file = 1 << 20;
+
+std::string content_of(const std::string& path, std::size_t limit = max_system_file) {
+  return read_file(path, limit).value_or("");
+}
+
+std::string link_target(const char* path) {
+  std::array<char, 4096> target{};
+  const ssize_t size = readlink(path, target.data(), target.size());
+  return {target.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0))};
+}
+
+std::string stamp_of(const std::string& path) { return file_info(path).value_or(FileInfo{}).stamp; }
+
+std::string user_folder(const char* xdg_variable, const char* under_home) {
+  if (const std::string folder = variable(xdg_variable); folder.starts_with('/'))
+    return folder + "/sonde";
+  const std::string home = variable("HOME");
+  return home.empty() ? "" : home + under_home + "/sonde";
+}
+
+std::string describe_identity() {
+  std::vector<gid_t> groups(static_cast<std::size_t>(std::max(getgroups(0, nullptr), 0)));
+  groups.resize(static_cast<std::size_t>(
+      std::max(getgroups(static_cast<int>(groups.size()), groups.data()), 0)));
+  std::string identity = std::to_string(geteuid()) + " " + std::to_string(getegid());
+  for (const gid_t group : groups) identity += " " + std::to_string(group);
+  return identity;
+}
+
+std::string describe_affinity() {
+  std::array<cpu_set_t, 8> cpus{};  // The kernel allows 8192.
+  sched_getaffinity(0, sizeof cpus, cpus.data());
+  return {reinterpret_cast<const char*>(cpus.data()), sizeof cpus};
+}
+
+// The first line that starts with `label`.
+std::string_view line_with(std::string_view text, const std::string& label) {
+  const std::size_t at = text.starts_with(label) ? 0 : text.find("\n" + label);
+  return at == std::string_view::npos ? "" : text.substr(at, text.find('\n', at + 1) - at);
+}
+
+}  // namespace
+
+std::string variable(const char* name) {
+  const char* value = secure_getenv(name);
+  return value != nullptr ? value : "";
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return clean_text(name.data());
+}
+
+std::string boot_id() {
+  const std::string id = content_of("/proc/sys/kernel/random/boot_id");
+  // Without /proc, nothing tells one boot from the next, so answers last an hour.
+  return id.empty() ? host_name() + std::to_string(unix_now() / 3600) : id;
+}
+
+std::string in_sysroot(const std::string& path) { return variable("SONDE_SYSROOT") + path; }
+
+std::string user_cache_folder() { return user_folder("XDG_CACHE_HOME", "/.cache"); }
+std::string user_data_folder() { return user_folder("XDG_DATA_HOME", "/.local/share"); }
+
+std::string private_folder() {
+  Dl_info symbol{};
+  link_map* file = nullptr;
+  dladdr1(reinterpret_cast<void*>(&private_folder), &symbol, reinterpret_cast<void**>(&file),
+          RTLD_DL_LINKMAP);
+  const bool is_library = file != nullptr && file->l_name[0] != '\0';
+  std::error_code ignored;
+  const std::filesystem::path own = is_library
+                                        ? std::filesystem::canonical(file->l_name, ignored)
+                                        : std::filesystem::path(link_target("/proc/self/exe"));
+  return (is_library ? own.parent_path() : own.parent_path().parent_path() / "lib") / "sonde";
+}
+
+std::string describe_view() {
+  const std::string library_path = variable("LD_LIBRARY_PATH");
+  std::vector<std::string> view = {boot_id(),
+                                   describe_identity(),
+                                   content_of("/proc/self/cgroup"),
+                                   link_target("/proc/self/ns/mnt"),
+                                   describe_affinity(),
+                                   variable("SONDE_SYSROOT"),
+                                   variable("LD_PRELOAD"),
+                                   library_path,
+                                   stamp_of("/etc/ld.so.cache")};
+  // A driver that is installed later changes one of these folders, or the loader's cache.
+  for (const std::string& folder : split(library_path, ":;")) view.push_back(stamp_of(folder));
+  return join(view, "\n");
+}
+
+std::string describe_hardware() {
+  const std::string cpu = content_of(in_sysroot("/proc/cpuinfo"), 4096);
+  std::string hardware;
+  for (const char* label : {"model name", "CPU implementer", "CPU part", "cpu\t"})
+    hardware += line_with(cpu, label);
+  for (const char* file : {"/sys/devices/system/cpu/present", "/sys/class/dmi/id/product_name",
+                           "/sys/class/dmi/id/board_name"}) {
+    hardware += content_of(in_sysroot(file));
+  }
+  // To the nearest GiB, since what the kernel keeps for itself varies between boots.
+  const auto memory = split(line_with(content_of(in_sysroot("/proc/meminfo")), "MemTotal"), " ");
+  if (memory.size() > 1)
+    hardware += std::to_string((std::strtoull(memory[1].c_str(), nullptr, 10) + (1 << 19)) >> 20);
+  return hardware;
+}
+
+std::string dependency_state(int kind, const std::string& name) {
+  if (kind == SONDE_DEPENDS_VARIABLE) {
+    const char* value = std::getenv(name.c_str());
+    return value != nullptr ? digest(value) : "";
+  }
+  if (kind == SONDE_DEPENDS_FOLDER) return digest(join(names_in(name), "/"));
+  // The kernel's files have no useful size or time.
+  if (name.starts_with("/sys/") || name.starts_with("/proc/")) {
+    const auto content = read_file(name, max_system_file);
+    return content ? digest(*content) : "";
+  }
+  return stamp_of(name);
+}
+
+std::map<std::string, double> processor_waits() {
+  std::map<std::string, double> waits;
+  for (const std::string& thread : names_in("/proc/self/task")) {
+    const auto fields = split(content_of("/proc/self/task/" + thread + "/schedstat"), " ");
+    if (fields.size() > 1)
+      waits[thread] = 1e-9 * static_cast<double>(std::strtoull(fields[1].c_str(), nullptr, 10));
+  }
+  return waits;
+}
+
+void run_in_parallel(std::size_t count, const std::function<void(std::size_t)>& task) {
+  std::atomic<std::size_t> next = 0;
+  std::exception_ptr failure;
+  std::mutex failure_mutex;
+  const auto work = [&] {
+    try {
+      for (std::size_t index = next++; index < count; index = next++) task(index);
+    } catch (...) {
+      const std::scoped_lock lock(failure_mutex);
+      if (!failure) failure = std::current_exception();
+    }
+  };
+  {
+    // The new threads inherit a full mask, so that the host's signals go to its own threads.
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    std::vector<std::jthread> threads;
+    try {
+      while (threads.size() + 1 < std::min<std::size_t>(count, 32)) threads.emplace_back(work);
+    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads will do.
+    }
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    work();
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace sonde::platform

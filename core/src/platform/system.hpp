@@ -1,0 +1,37 @@
+// What this process can learn of itself and its machine without a driver.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <string>
+
+namespace sonde::platform {
+
+// Empty if it is not set, or if the host is set-uid.
+std::string variable(const char* name);
+std::string host_name();
+std::string boot_id();
+// Under SONDE_SYSROOT, if that is set.
+std::string in_sysroot(const std::string& path);
+
+// Empty if the user has no home.
+std::string user_cache_folder();
+std::string user_data_folder();
+// Where the worker and the plugins were installed, found from the file that holds this code.
+std::string private_folder();
+
+// All that decides which devices this process can see, whichever plugin looks.
+std::string describe_view();
+// What tells this machine's hardware from an unlike one's.
+std::string describe_hardware();
+// The state of a probe's dependency of that kind (SONDE_DEPENDS_*).
+std::string dependency_state(int kind, const std::string& name);
+
+// For each of this process's threads, the seconds that it has waited for a processor.
+std::map<std::string, double> processor_waits();
+
+// Calls task(0) to task(count - 1), up to 32 at once, and throws what the first to fail threw.
+void run_in_parallel(std::size_t count, const std::function<void(std::size_t)>& task);
+
+}  // namespace sonde::platform

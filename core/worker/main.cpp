@@ -1,0 +1,49 @@
+// sonde-worker PLUGIN: loads one plugin and answers the process that started it.
+#include <boost/dll/shared_library.hpp>
+#include <cstdio>
+
+#include "measure/service.hpp"
+#include "platform/child.hpp"
+
+namespace {
+
+sonde_plugin_entry_fn load_entry(const std::string& path) {
+  namespace dll = boost::dll;
+  try {
+    // Never unloaded: drivers leave threads and exit handlers behind.
+    static const auto* const library =
+        new dll::shared_library(path, dll::load_mode::rtld_now | dll::load_mode::rtld_local);
+    if (library->has("sonde_plugin_entry")) {
+      return &library->get<std::remove_pointer_t<sonde_plugin_entry_fn>>("sonde_plugin_entry");
+    }
+  } catch (const std::system_error& error) {
+    // Boost wraps the loader's reason in words of its own, and an unrelated errno.
+    std::string reason = error.what();
+    if (const std::size_t start = reason.find("dlerror: "); start != std::string::npos) {
+      reason = reason.substr(start + 9, reason.rfind(')') - start - 9);
+    }
+    if (reason.starts_with(path + ": ")) reason.erase(0, path.size() + 2);
+    throw std::runtime_error("it does not load: " + reason);
+  }
+  throw std::runtime_error("it does not export sonde_plugin_entry");
+}
+
+}  // namespace
+
+int main(int count,
+         char** arguments) {  // NOLINT(bugprone-exception-escape): the parent reports it.
+  if (count != 2) {
+    std::fputs("sonde-worker is started by Sonde, and is of no use alone\n", stderr);
+    return 2;
+  }
+  // The parent logs whatever a worker prints.
+  const auto log = [](int /*level*/, std::string_view message) {
+    std::fprintf(stderr, "%.*s\n", static_cast<int>(message.size()), message.data());
+  };
+  sonde::PluginService service([&] { return load_entry(arguments[1]); }, log);
+  sonde::platform::serve_parent([&](std::string_view request) {
+    const std::string reply = sonde::json_text(service.answer(sonde::parse_json(request)));
+    std::fflush(stdout);
+    return reply;
+  });
+}
