@@ -1,0 +1,76 @@
+#include "cache/capability_cache.hpp"
+
+#include "cache/stored_json.hpp"
+#include "model/text.hpp"
+#include "platform/files.hpp"
+#include "platform/system.hpp"
+
+namespace sonde {
+namespace {
+
+// Rises when the sampling loop or a workload changes so that older figures do not compare.
+constexpr int method_version = 1;
+
+}  // namespace
+
+std::string CapabilityCache::entry_for(const std::string& machine,
+                                       const std::string& plugin_version, const Device& device) {
+  const std::string method = std::to_string(method_version);
+  const std::vector<std::string_view> validity = {device.key,
+                                                  device.name(),
+                                                  device.properties.text(SONDE_KEY_DRIVER_VERSION),
+                                                  device.properties.text(SONDE_KEY_SHARE),
+                                                  plugin_version,
+                                                  method};
+  return "devices/" + digest(machine) + "/" + device.backend + "-" + digest(join(validity, "\n"));
+}
+
+Ceilings CapabilityCache::ceilings(const std::string& entry) const {
+  Ceilings all;
+  for (const std::string& path :
+       {own_path(entry + ".json"), system_folder_ + "/" + entry + ".json"}) {
+    read_cached(path, log_, [&](const json::value& content) {
+      Ceilings stored;
+      for (const auto& [name, value] : content.at("measurements").as_object())
+        stored.emplace(name, measurement_from(value));
+      all.merge(stored);
+    });
+  }
+  return all;
+}
+
+void CapabilityCache::store(const std::string& entry, const Device& device,
+                            const Ceilings& ceilings) const {
+  json::object content{{"backend", device.backend},
+                       {"key", device.key},
+                       {"name", device.name()},
+                       {"driver_version", device.properties.text(SONDE_KEY_DRIVER_VERSION)},
+                       {"share", device.properties.text(SONDE_KEY_SHARE)}};
+  content["measurements"] = object_of(ceilings);
+  write_cached(own_path(entry + ".json"), log_, std::move(content));
+}
+
+Operations CapabilityCache::operations(const std::string& entry) const {
+  Operations operations;
+  const auto read = [&](const json::value& content) { operations = operations_from(content); };
+  const std::string name = entry + ".operations.json";
+  if (!read_cached(own_path(name), log_, read))
+    read_cached(system_folder_ + "/" + name, log_, read);
+  return operations;
+}
+
+void CapabilityCache::store(const std::string& entry, const Operations& operations) const {
+  write_cached(own_path(entry + ".operations.json"), log_, to_json(operations));
+}
+
+std::string CapabilityCache::scratch_folder(const Device& device) const {
+  const std::string folder = own_path("scratch/" + digest(device.backend));
+  return !folder.empty() && platform::make_folders_for(folder + "/") ? folder : "";
+}
+
+// With the boot in its name, machines that share a home folder do not wait for each other.
+std::string CapabilityCache::lock_path(const Device& device) const {
+  return own_path("views/" + digest(platform::boot_id() + device.physical) + ".lock");
+}
+
+}  // namespace sonde

@@ -1,0 +1,50 @@
+// What was measured of each device.
+#pragma once
+
+#include <sonde/model.hpp>
+
+#include "platform/log.hpp"
+
+namespace sonde {
+
+using Ceilings = std::map<std::string, Measurement, std::less<>>;
+
+// Whether a new measurement takes the place of an older one: a disturbed one never replaces a clean
+// one.
+inline bool supersedes(const Measurement& fresh, const Measurement& old) {
+  return !fresh.disturbed || old.disturbed;
+}
+
+// The user's folder, over an administrator's that is only read.
+class CapabilityCache {
+ public:
+  CapabilityCache(std::string folder, std::string system_folder, platform::LogSink log)
+      : folder_(std::move(folder)),
+        system_folder_(std::move(system_folder)),
+        log_(std::move(log)) {}
+
+  // One for each machine, backend and device, and for all that a measurement is valid for.
+  static std::string entry_for(const std::string& machine, const std::string& plugin_version,
+                               const Device& device);
+
+  Ceilings ceilings(const std::string& entry) const;
+  void store(const std::string& entry, const Device& device, const Ceilings& ceilings) const;
+  // In a file of their own, which listing devices does not read.
+  Operations operations(const std::string& entry) const;
+  void store(const std::string& entry, const Operations& operations) const;
+
+  // Made if need be. These two are empty if there is no cache.
+  std::string scratch_folder(const Device& device) const;
+  std::string lock_path(const Device& device) const;
+
+ private:
+  std::string own_path(const std::string& name) const {
+    return folder_.empty() ? "" : folder_ + "/" + name;
+  }
+
+  std::string folder_;
+  std::string system_folder_;
+  platform::LogSink log_;
+};
+
+}  // namespace sonde

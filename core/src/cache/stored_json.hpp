@@ -1,0 +1,19 @@
+// The cache's files. One that is missing, damaged or of another format is a miss, and one that
+// cannot be written is only logged: the answer is still right, and will be found again.
+#pragma once
+
+#include <functional>
+
+#include "model/json.hpp"
+#include "platform/log.hpp"
+
+namespace sonde {
+
+inline constexpr std::size_t max_cache_file_bytes = 16 << 20;
+
+// Whether the file was there and `read` took it without throwing.
+bool read_cached(const std::string& path, const platform::LogSink& log,
+                 const std::function<void(const json::value&)>& read);
+void write_cached(const std::string& path, const platform::LogSink& log, json::value content);
+
+}  // namespace sonde

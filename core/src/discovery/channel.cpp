@@ -1,0 +1,58 @@
+#include "discovery/channel.hpp"
+
+#include "measure/service.hpp"
+#include "model/text.hpp"
+#include "platform/child.hpp"
+
+namespace sonde {
+
+Channel::Channel(const Settings& settings, PluginSource source,
+                 std::vector<std::string> environment)
+    : settings_(settings), source_(std::move(source)), environment_(std::move(environment)) {}
+
+Channel::~Channel() = default;
+
+void Channel::reset() {
+  worker_.reset();
+  in_process_.reset();
+}
+
+json::value Channel::exchange(const json::object& request, double deadline_seconds) {
+  if (source_.entry != nullptr) {
+    if (!in_process_)
+      in_process_ =
+          std::make_unique<PluginService>([this] { return source_.entry; }, settings_.log);
+    return in_process_->answer(request);
+  }
+  if (!worker_) {
+    settings_.note(SONDE_LOG_DEBUG,
+                   "starting a worker for " + source_.path + " " + join(environment_, " "));
+    worker_ = std::make_unique<platform::Child>(
+        std::vector{settings_.worker, source_.path}, environment_, [this](std::string_view output) {
+          if (!settings_.log) return;
+          for (const std::string& line : split(output, "\n"))
+            settings_.log(SONDE_LOG_DEBUG, source_.path + ": " + clean_text(line.c_str()));
+        });
+  }
+  return parse_json(worker_->ask(json_text(request), deadline_seconds));
+}
+
+Reply Channel::ask(const json::object& request, double deadline_seconds) {
+  Reply reply{.status = SONDE_FAILED, .lost = true};
+  try {
+    json::value body = exchange(request, deadline_seconds);
+    return {number_at<sonde_status>(body, "status"), text_at(body, "reason"), std::move(body)};
+  } catch (const platform::ChildError& error) {
+    reply.reason = error.what();
+    reply.timed_out = error.timed_out;
+  } catch (const std::system_error& error) {
+    reply.reason = error.what();
+  } catch (const std::exception&) {
+    reply.reason = "its answer was garbled";
+  }
+  settings_.note(SONDE_LOG_WARNING, source_.path + ": " + reply.reason);
+  reset();
+  return reply;
+}
+
+}  // namespace sonde

@@ -1,0 +1,52 @@
+// A conversation with one plugin: measure/service.hpp lists the requests.
+#pragma once
+
+#include <memory>
+
+#include "discovery/settings.hpp"
+#include "model/probe.hpp"
+
+namespace sonde {
+
+// A plugin's file, or its entry function in this process.
+struct PluginSource {
+  std::string path;
+  sonde_plugin_entry_fn entry = nullptr;
+};
+
+struct Reply {
+  sonde_status status = SONDE_OK;
+  std::string reason = {};
+  json::value body = json::object();
+  bool lost = false;  // The worker is gone: it crashed, exited or timed out.
+  bool timed_out = false;
+
+  bool ok() const { return status == SONDE_OK; }
+};
+
+class PluginService;
+namespace platform {
+class Child;
+}
+
+class Channel {
+ public:
+  Channel(const Settings& settings, PluginSource source, std::vector<std::string> environment = {});
+  ~Channel();
+
+  // Starts the worker if there is none. Whatever goes wrong with it is a reply.
+  Reply ask(const json::object& request, double deadline_seconds);
+  // Ends the worker, so that the next request has a fresh one.
+  void reset();
+
+ private:
+  json::value exchange(const json::object& request, double deadline_seconds);
+
+  const Settings& settings_;
+  PluginSource source_;
+  std::vector<std::string> environment_;
+  std::unique_ptr<platform::Child> worker_;
+  std::unique_ptr<PluginService> in_process_;
+};
+
+}  // namespace sonde

@@ -1,0 +1,188 @@
+#include "discovery/discovery.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "cache/capability_cache.hpp"
+#include "cache/maintenance.hpp"
+#include "cache/view_cache.hpp"
+#include "discovery/physical.hpp"
+#include "discovery/plugin_search.hpp"
+#include "discovery/prober.hpp"
+#include "model/text.hpp"
+#include "platform/clock.hpp"
+#include "platform/system.hpp"
+
+namespace sonde {
+namespace {
+
+// Files of one name: the later ones are tried only if the earlier are refused.
+struct Namesakes {
+  std::vector<const Candidate*> candidates;
+  std::vector<PluginAnswer> answers = {};
+
+  bool is_settled() const {
+    return answers.size() == candidates.size() ||
+           (!answers.empty() && answers.back().file.refusal.empty());
+  }
+};
+
+class Surveyor {
+ public:
+  Surveyor(const Settings& settings, bool refresh)
+      : settings_(settings), views_(settings.cache_folder, settings.log), refresh_(refresh) {}
+
+  // An answer for each candidate, in order.
+  std::vector<PluginAnswer> survey(const std::vector<Candidate>& candidates) {
+    std::map<std::string, Namesakes> by_stem;
+    for (const Candidate& candidate : candidates)
+      by_stem[candidate.stem].candidates.push_back(&candidate);
+    std::vector<Namesakes*> unsettled;
+    for (auto& [stem, namesakes] : by_stem) {
+      settle(namesakes, &Surveyor::remembered);
+      if (!namesakes.is_settled()) unsettled.push_back(&namesakes);
+    }
+    if (!unsettled.empty()) {
+      machine_ = digest(platform::describe_hardware());
+      platform::run_in_parallel(unsettled.size(),
+                                [&](std::size_t i) { settle(*unsettled[i], &Surveyor::probed); });
+      prune_cache(settings_.cache_folder);
+    }
+
+    std::vector<PluginAnswer> answers(candidates.size());
+    for (auto& [stem, namesakes] : by_stem) {
+      for (std::size_t i = 0; i < namesakes.candidates.size(); ++i) {
+        const Candidate& candidate = *namesakes.candidates[i];
+        PluginAnswer& answer = answers[static_cast<std::size_t>(&candidate - candidates.data())];
+        if (i < namesakes.answers.size()) {
+          answer = std::move(namesakes.answers[i]);
+        } else {
+          answer.file.refusal =
+              namesakes.candidates[namesakes.answers.size() - 1]->source.path + " comes first";
+        }
+        answer.file.path = clean_text(candidate.source.path.c_str());
+        if (answer.file.name.empty()) answer.file.name = stem;
+      }
+    }
+    return answers;
+  }
+
+ private:
+  void settle(Namesakes& namesakes,
+              std::optional<PluginAnswer> (Surveyor::*find)(const Candidate&) const) const {
+    while (!namesakes.is_settled()) {
+      std::optional<PluginAnswer> answer =
+          (this->*find)(*namesakes.candidates[namesakes.answers.size()]);
+      if (!answer) return;
+      namesakes.answers.push_back(std::move(*answer));
+    }
+  }
+
+  static std::string identity_of(const Candidate& candidate) {
+    return candidate.source.path + "\n" + candidate.stamp;
+  }
+
+  std::optional<PluginAnswer> remembered(const Candidate& candidate) const {
+    if (!candidate.refusal.empty()) return PluginAnswer{{"", "", "", candidate.refusal}};
+    if (refresh_ || candidate.source.entry != nullptr) return std::nullopt;
+    std::optional<PluginAnswer> answer = views_.find(identity_of(candidate));
+    // A failure that came while this process waited for it is as fresh as its own would be.
+    const bool lapsed =
+        answer && answer->expires != 0 &&
+        (answer->expires < started_ || answer->expires > platform::unix_seconds() + 61);
+    const bool has_longer =
+        answer && answer->missed_deadline != 0 && answer->missed_deadline < settings_.timeout();
+    return lapsed || has_longer ? std::nullopt : std::move(answer);
+  }
+
+  std::optional<PluginAnswer> probed(const Candidate& candidate) const {
+    if (!candidate.refusal.empty()) return remembered(candidate);
+    const bool shared = candidate.source.entry == nullptr;
+    // The ranks of one job start together, and one of them probes for all.
+    const platform::FileLock lock(
+        shared && !refresh_ ? views_.lock_path(identity_of(candidate)) : "",
+        settings_.timeout() + 1);
+    if (std::optional<PluginAnswer> answer = remembered(candidate)) return answer;
+    PluginAnswer answer = probe_plugin(settings_, candidate.source);
+    answer.machine = machine_;
+    const bool complete = !answer.file.refusal.empty() || is_wanted(settings_, answer.file.name);
+    if (shared && complete) views_.store(identity_of(candidate), answer);
+    return answer;
+  }
+
+  const Settings& settings_;
+  ViewCache views_;
+  bool refresh_;
+  double started_ = platform::unix_seconds();
+  std::string machine_;
+};
+
+void add_devices(Inventory& inventory, const Settings& settings, const PluginSource& source,
+                 PluginAnswer& answer) {
+  std::vector<ProbedDevice>& devices = answer.probe.devices;
+  // The plugin's numbers are used only if they tell its devices apart.
+  std::set<int> ordinals;
+  const bool numbered = std::ranges::all_of(devices, [&](const ProbedDevice& probed) {
+    return probed.ordinal >= 0 && ordinals.insert(probed.ordinal).second;
+  });
+  if (numbered) std::ranges::sort(devices, {}, &ProbedDevice::ordinal);
+  const CapabilityCache cache(settings.cache_folder, settings.system_cache, settings.log);
+  int count = 0;
+  for (ProbedDevice& probed : devices) {
+    Device& device = inventory.machine.devices.emplace_back();
+    device.backend = answer.file.name;
+    device.ordinal = numbered ? probed.ordinal : count++;
+    device.key = device.backend + "/" + probed.key;
+    device.properties = std::move(probed.properties);
+    const std::vector<Part>& parts = answer.probe.parts;
+    inventory.routes.push_back(
+        {source, probed.part < parts.size() ? parts[probed.part] : Part{}, probed.key,
+         CapabilityCache::entry_for(answer.machine, answer.file.version, device)});
+    device.measurements = cache.ceilings(inventory.routes.back().entry);
+  }
+}
+
+void require_known_backends(const Settings& settings, const Machine& machine) {
+  std::set<std::string> known;
+  for (const PluginFile& plugin : machine.plugins) known.insert(plugin.name);
+  for (const std::string& name : settings.backends) {
+    if (!known.contains(name))
+      throw InputError("no backend is named '" + name + "'; choose from " + join(known, ", "));
+  }
+}
+
+}  // namespace
+
+Inventory discover(const Settings& settings, bool refresh) {
+  const std::vector<Candidate> candidates = find_plugins(settings);
+  std::vector<PluginAnswer> answers = Surveyor(settings, refresh).survey(candidates);
+
+  Inventory inventory;
+  Machine& machine = inventory.machine;
+  machine.host = platform::host_name();
+  machine.taken_at = unix_now();
+  std::map<std::string, std::size_t> winners;
+  for (std::size_t i = 0; i < answers.size(); ++i) {
+    PluginFile& file = answers[i].file;
+    if (file.refusal.empty() && !winners.try_emplace(file.name, i).second) {
+      file.refusal = answers[winners[file.name]].file.path + " comes first";
+    }
+    machine.plugins.push_back(file);
+  }
+  require_known_backends(settings, machine);
+  // A backend whose every file is refused has failed.
+  for (std::size_t i = 0; i < answers.size(); ++i) {
+    const PluginFile& file = answers[i].file;
+    if (winners.try_emplace(file.name, i).second)
+      answers[i].probe.problems = {file.path + ": " + file.refusal};
+  }
+  for (const auto& [name, i] : winners) {
+    if (!is_wanted(settings, name)) continue;
+    machine.backends.push_back({name, answers[i].state, std::move(answers[i].probe.problems)});
+    add_devices(inventory, settings, candidates[i].source, answers[i]);
+  }
+  match_physical_devices(machine.devices);
+  return inventory;
+}
+
+}  // namespace sonde

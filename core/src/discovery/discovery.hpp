@@ -1,0 +1,27 @@
+#pragma once
+
+#include "discovery/channel.hpp"
+
+namespace sonde {
+
+// How to reach a device, and where its measurements are kept.
+struct Route {
+  PluginSource source;
+  Part part;
+  std::string key;    // The plugin's own.
+  std::string entry;  // In the capability cache.
+};
+
+struct Inventory {
+  Machine machine;
+  std::vector<Route> routes;  // One for each device.
+
+  const Route& route_to(const Device& device) const {
+    return routes.at(static_cast<std::size_t>(&device - machine.devices.data()));
+  }
+};
+
+// Probes the plugins whose cached answers do not hold, or all of them with `refresh`.
+Inventory discover(const Settings& settings, bool refresh);
+
+}  // namespace sonde

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "discovery/channel.hpp"
+
+namespace sonde {
+
+struct Candidate {
+  PluginSource source;
+  std::string stem = {};  // The file's name, less "lib", "sonde-" and ".so": usually its backend's.
+  std::string stamp = {};  // Changes when the file does.
+  std::string refusal = {};
+};
+
+// The plugins in the order in which they win, without loading any.
+std::vector<Candidate> find_plugins(const Settings& settings);
+
+}  // namespace sonde

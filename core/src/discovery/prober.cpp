@@ -1,0 +1,132 @@
+#include "discovery/prober.hpp"
+
+#include <algorithm>
+#include <set>
+#include <sonde/units.hpp>
+
+#include "platform/clock.hpp"
+#include "platform/system.hpp"
+
+namespace sonde {
+namespace {
+
+constexpr double longest_failure_seconds = 60;
+
+struct PartAnswer {
+  Reply reply;
+  Probe probe;
+};
+
+PartAnswer ask_for_probe(Channel& channel, const char* task, double timeout,
+                         const platform::Stopwatch& spent) {
+  PartAnswer part{channel.ask({{"do", task}}, timeout - spent.seconds()), {}};
+  if (part.reply.timed_out) part.reply.reason = "timed out after " + format_figure(timeout) + " s";
+  if (!part.reply.lost) part.probe = probe_from(part.reply.body.at("probe"));
+  return part;
+}
+
+// One driver that is registered twice gives the same keys twice.
+void add_new_devices(Probe& whole, Probe& part, std::size_t part_number,
+                     std::set<std::string>& keys) {
+  for (std::size_t i = 0; i < part.devices.size(); ++i) {
+    ProbedDevice& device = part.devices[i];
+    device.part = part_number;
+    if (device.key.empty()) device.key = std::to_string(i);
+    if (keys.insert(device.key).second) whole.devices.push_back(std::move(device));
+  }
+}
+
+void merge_parts(PluginAnswer& answer, std::vector<PartAnswer>& parts, double timeout) {
+  Probe& whole = answer.probe;
+  std::set<std::string> keys;
+  std::vector<std::string> absences;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    auto& [reply, probe] = parts[i];
+    if (reply.ok()) add_new_devices(whole, probe, i, keys);
+    if (reply.status == SONDE_ABSENT) absences.push_back(reply.reason);
+    if (!reply.ok() && reply.status != SONDE_ABSENT) probe.problems.push_back(reply.reason);
+    if (reply.timed_out) answer.missed_deadline = timeout;
+    for (const std::string& problem : probe.problems) {
+      const bool named =
+          whole.parts.empty() || problem.find(whole.parts[i].name) != std::string::npos;
+      whole.problems.push_back(named ? problem : whole.parts[i].name + ": " + problem);
+    }
+    std::ranges::move(probe.dependencies, std::back_inserter(whole.dependencies));
+  }
+  if (!whole.devices.empty()) {
+    answer.state = State::ready;
+  } else if (whole.problems.empty()) {
+    answer.state = State::absent;
+    const bool agreed =
+        !absences.empty() && std::ranges::count(absences, absences[0]) == std::ssize(absences);
+    whole.problems = {agreed ? absences[0] : "no device was found"};
+  }
+}
+
+void settle_dependencies(std::vector<Dependency>& dependencies) {
+  // A part's worker saw the part's variables, and it is the host's that count.
+  for (Dependency& dependency : dependencies) {
+    if (dependency.kind == SONDE_DEPENDS_VARIABLE)
+      dependency.state = platform::dependency_state(dependency.kind, dependency.name);
+  }
+  std::ranges::sort(dependencies);
+  dependencies.erase(std::unique(dependencies.begin(), dependencies.end()), dependencies.end());
+}
+
+void load_and_probe(const Settings& settings, const PluginSource& source, PluginAnswer& answer) {
+  const platform::Stopwatch spent;
+  Channel channel(settings, source);
+  auto [loaded, description] = ask_for_probe(channel, "load", settings.timeout(), spent);
+  answer.file.name = text_at(loaded.body, "name");
+  answer.file.version = text_at(loaded.body, "version");
+  if (loaded.timed_out) answer.missed_deadline = settings.timeout();
+  if (answer.file.name.empty()) answer.file.refusal = loaded.reason;
+  if (answer.file.name.empty() || !is_wanted(settings, answer.file.name)) return;
+
+  answer.probe = std::move(description);
+  // One process has one environment.
+  if (source.entry != nullptr || !loaded.ok()) answer.probe.parts.clear();
+  const std::vector<Part>& named = answer.probe.parts;
+  std::vector<PartAnswer> parts(std::max<std::size_t>(named.size(), 1));
+  if (!loaded.ok()) {
+    parts[0].reply = std::move(loaded);
+  } else if (named.empty()) {
+    parts[0] = ask_for_probe(channel, "probe", settings.timeout(), spent);
+  } else {
+    platform::run_in_parallel(named.size(), [&](std::size_t i) {
+      Channel own(settings, source, named[i].environment);
+      parts[i] = ask_for_probe(own, "probe", settings.timeout(), spent);
+    });
+  }
+  merge_parts(answer, parts, settings.timeout());
+  settle_dependencies(answer.probe.dependencies);
+}
+
+}  // namespace
+
+bool is_wanted(const Settings& settings, const std::string& backend) {
+  return settings.backends.empty() || std::ranges::count(settings.backends, backend) > 0;
+}
+
+PluginAnswer probe_plugin(const Settings& settings, const PluginSource& source) {
+  const platform::Stopwatch spent;
+  PluginAnswer answer;
+  try {
+    load_and_probe(settings, source, answer);
+  } catch (const std::exception&) {
+    answer.state = State::failed;
+    answer.probe = {
+        .devices = {}, .problems = {"its answer was garbled"}, .dependencies = {}, .parts = {}};
+  }
+  // A quick failure is as good as forgotten, and a slow one is kept for long enough to pay.
+  if (answer.state == State::failed) {
+    const double kept =
+        spent.seconds() < 0.5 ? 0 : std::min(20 * spent.seconds(), longest_failure_seconds);
+    answer.expires = platform::unix_seconds() + kept;
+  } else if (answer.state == State::ready && !answer.probe.problems.empty()) {
+    answer.expires = platform::unix_seconds() + longest_failure_seconds;
+  }
+  return answer;
+}
+
+}  // namespace sonde

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <sonde/options.hpp>
+
+namespace sonde {
+
+// Options with nothing left to default, and the folders that only the installation decides.
+struct Settings : Options {
+  // Throws InputError for a variable or option that makes no sense.
+  explicit Settings(Options options);
+
+  double timeout() const { return *timeout_seconds; }
+  void note(int level, std::string_view message) const {
+    if (log) log(level, message);
+  }
+
+  std::string worker;
+  std::string installed_plugins;
+  std::string system_cache;
+};
+
+}  // namespace sonde
