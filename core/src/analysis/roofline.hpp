@@ -1,0 +1,51 @@
+// What a device's ceilings say of an operation's time.
+#pragma once
+
+#include <array>
+#include <sonde/model.hpp>
+
+namespace sonde {
+
+// What a case costs, by the catalogue's counts.
+struct Work {
+  double operations = 0;
+  double bytes = 0;
+};
+
+Work work_of(const Case& what);
+
+// The ceilings that bound one operation and type on one device. A rate of 0 is unknown.
+class Roofline {
+ public:
+  Roofline() = default;
+  // Uses derived peaks where nothing was measured.
+  Roofline(const Device& device, const Operation& operation, DataType type);
+
+  bool is_known() const { return rate_ > 0 && bandwidth_ > 0; }
+  bool is_measured() const { return measured_; }
+  double rate() const { return rate_; }
+  double bandwidth() const { return bandwidth_; }
+  double launch_seconds() const { return launch_seconds_; }
+
+  // The least time that the ceilings allow, with the data in the nearest cache that holds it.
+  double least_seconds(const Work& work) const;
+
+ private:
+  struct Cache {
+    double bytes = 0;
+    double bandwidth = 0;
+  };
+
+  double rate_ = 0;
+  double bandwidth_ = 0;
+  double launch_seconds_ = 0;
+  std::array<Cache, 3> caches_{};
+  bool measured_ = true;
+};
+
+// The ceilings that a Roofline of these cases reads, as patterns for BenchOptions::only.
+std::vector<std::string> ceilings_for(const std::vector<Case>& cases);
+
+bool is_beyond_theory(const Device& device, const Case& what, double seconds);
+
+}  // namespace sonde

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <sonde/support.hpp>
+
+namespace sonde {
+
+// From runs where there were any, then from what the plugin offers or declares, then from types.
+Support support_of(const Device& device, const Operations& operations, const Case& what);
+
+}  // namespace sonde

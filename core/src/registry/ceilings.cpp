@@ -1,0 +1,108 @@
+#include <fnmatch.h>
+
+#include <set>
+
+#include "model/text.hpp"
+#include "registry/bench.hpp"
+#include "registry/budget.hpp"
+#include "report/units.hpp"
+
+namespace sonde {
+namespace {
+
+bool is_chosen(const Offer& offer, const BenchOptions& options) {
+  if (offer.ceiling.empty()) return false;
+  const auto matches = [&](const std::string& pattern) {
+    return fnmatch(pattern.c_str(), offer.ceiling.c_str(), FNM_CASEFOLD) == 0;
+  };
+  const bool named = std::ranges::count(options.only, offer.ceiling) > 0;
+  if ((offer.flags & SONDE_CASE_FULL) != 0 && !options.full) return named;
+  return options.only.empty() || std::ranges::any_of(options.only, matches);
+}
+
+void reject_if_impossible(Attempt& attempt, const Device& device, const std::string& ceiling) {
+  const Measurement& measured = *attempt.measurement;
+  if (measured.unit == Unit::seconds || measured.cached) return;
+  // Cards boost past their listed clocks, but not by half; and none comes near an exaflop.
+  const double limit = 1.5 * device.theory(ceiling).value_or(1e18);
+  if (measured.value <= limit) return;
+  attempt = {.reason = "impossible rate: " + format_quantity(measured.value, measured.unit) +
+                       " is beyond the hardware",
+             .wrong_output = true,
+             .faulty = true};
+}
+
+bool is_better(const Measurement& one, const Measurement& other) {
+  return one.unit == Unit::seconds ? one.value < other.value : one.value > other.value;
+}
+
+void add_attempt(Device& result, const std::string& ceiling, const Attempt& attempt) {
+  result.faulty = result.faulty || attempt.faulty;
+  if (attempt.measurement) {
+    const auto [kept, added] = result.measurements.try_emplace(ceiling, *attempt.measurement);
+    if (!added && is_better(*attempt.measurement, kept->second))
+      kept->second = *attempt.measurement;
+  } else if (attempt.faulty || !result.failures.contains(ceiling)) {
+    result.failures[ceiling] = attempt.reason;
+  }
+}
+
+void require_a_match(const std::vector<Offer>& offers, const std::vector<const Offer*>& chosen,
+                     const BenchOptions& options, Device& result) {
+  if (!chosen.empty()) return;
+  std::set<std::string> names;
+  for (const Offer& offer : offers) {
+    if (is_chosen(offer, {})) names.insert(offer.ceiling);
+  }
+  result.failures["device"] = names.empty() ? "its plugin measures no ceiling"
+                                            : "no ceiling matches " + join(options.only, ", ") +
+                                                  "; choose from " + join(names, ", ");
+}
+
+}  // namespace
+
+Device measure_ceilings(DeviceSession& session, const BenchOptions& options) {
+  const Budget budget(options.budget_seconds);
+  Device result = session.device();
+  result.measurements.clear();
+  // Another process may have measured while this one waited for the device.
+  Ceilings stored = session.cache().ceilings(session.entry());
+
+  std::vector<const Offer*> chosen;
+  for (const Offer& offer : session.offers()) {
+    if (is_chosen(offer, options)) chosen.push_back(&offer);
+  }
+  if (!session.obstacle().reason.empty()) {
+    add_attempt(result, "device", session.obstacle());
+    return result;
+  }
+  require_a_match(session.offers(), chosen, options, result);
+  std::erase_if(chosen, [&](const Offer* offer) {
+    const auto known = stored.find(offer->ceiling);
+    return options.reuse && known != stored.end() && !known->second.disturbed;
+  });
+
+  std::set<std::string> wrong;
+  for (std::size_t i = 0; i < chosen.size(); ++i) {
+    const Offer& offer = *chosen[i];
+    Attempt attempt =
+        i > 0 && budget.is_spent()
+            ? Attempt{.reason = "not measured: the budget was spent"}
+            : session.measure(offer, budget.fit(session.usual_sampling(), chosen.size() - i));
+    if (attempt.measurement) reject_if_impossible(attempt, result, offer.ceiling);
+    if (attempt.wrong_output) wrong.insert(offer.ceiling);
+    add_attempt(result, offer.ceiling, attempt);
+  }
+
+  for (const std::string& ceiling : wrong) stored.erase(ceiling);
+  for (const auto& [ceiling, fresh] : result.measurements) {
+    const auto [kept, added] = stored.try_emplace(ceiling, fresh);
+    if (supersedes(fresh, kept->second)) kept->second = fresh;
+    if (!result.faulty) result.failures.erase(ceiling);
+  }
+  if (!result.measurements.empty() || !wrong.empty())
+    session.cache().store(session.entry(), result, stored);
+  return result;
+}
+
+}  // namespace sonde

@@ -1,0 +1,102 @@
+#include "analysis/roofline.hpp"
+#include "analysis/support.hpp"
+#include "cache/maintenance.hpp"
+#include "model/cases.hpp"
+#include "platform/system.hpp"
+#include "registry/bench.hpp"
+#include "registry/state.hpp"
+
+namespace sonde {
+namespace {
+
+std::vector<SupportRow> rows_for(const std::vector<Case>& cases) {
+  std::vector<SupportRow> rows;
+  rows.reserve(cases.size());
+  for (const Case& what : cases) {
+    rows.push_back({parse_case(what.operation, name_of(what.type), to_string(what.shape)), {}});
+    rows.back().what.implementation = what.implementation;
+  }
+  return rows;
+}
+
+void add_column(std::vector<SupportRow>& rows, const Device& device, const Operations& operations) {
+  for (SupportRow& row : rows) {
+    row.devices.emplace_back(device.id(), support_of(device, operations, row.what));
+    for (const Refusal& refusal : operations.refusals) {
+      row.wrong_output =
+          row.wrong_output || (refusal.wrong_output && answers(refusal.what, row.what));
+    }
+  }
+}
+
+}  // namespace
+
+Registry::Registry(Options options) : state_(std::make_unique<State>(std::move(options))) {}
+Registry::Registry(Registry&&) noexcept = default;
+Registry& Registry::operator=(Registry&&) noexcept = default;
+Registry::~Registry() = default;
+
+std::shared_ptr<const Machine> Registry::machine() const {
+  const auto inventory = state_->inventory();
+  return {inventory, &inventory->machine};
+}
+
+void Registry::refresh() { state_->refresh(); }
+
+std::vector<Status> Registry::status(const std::vector<std::string>& devices) const {
+  const auto inventory = state_->inventory();
+  const std::vector<const Device*> chosen = devices_named(inventory->machine, devices);
+  std::vector<Status> all(chosen.size());
+  platform::run_in_parallel(chosen.size(), [&](std::size_t i) {
+    all[i] = read_status(state_->settings, *chosen[i], inventory->route_to(*chosen[i]));
+  });
+  return all;
+}
+
+Machine Registry::bench(const BenchOptions& options) {
+  std::vector<Device> measured;
+  state_->measure_each(options.devices, !options.devices.empty(), [&](DeviceSession& session) {
+    measured.push_back(measure_ceilings(session, options));
+  });
+  Machine answer = *machine();
+  answer.devices = std::move(measured);
+  return answer;
+}
+
+std::vector<SupportRow> Registry::time(const std::vector<Case>& cases,
+                                       const TimingOptions& options) {
+  std::vector<SupportRow> rows = rows_for(cases);
+  std::vector<Case> whole;
+  whole.reserve(rows.size());
+  for (const SupportRow& row : rows) whole.push_back(row.what);
+  state_->measure_each(options.devices, !options.devices.empty(), [&](DeviceSession& session) {
+    const Operations operations = time_cases(session, whole, options);
+    if (options.with_ceilings)
+      measure_ceilings(session, {.only = ceilings_for(whole), .reuse = true});
+    Device device = session.device();
+    device.measurements = session.cache().ceilings(session.entry());
+    add_column(rows, device, operations);
+  });
+  return rows;
+}
+
+std::vector<SupportRow> Registry::support(const std::vector<Case>& cases,
+                                          const std::vector<std::string>& devices) const {
+  std::vector<SupportRow> rows = rows_for(cases);
+  const auto inventory = state_->inventory();
+  for (const Device* device : devices_named(inventory->machine, devices)) {
+    add_column(rows, *device, state_->cache().operations(inventory->route_to(*device).entry));
+  }
+  return rows;
+}
+
+Registry::CacheInfo Registry::cache_info() const {
+  return describe_cache(state_->settings.cache_folder);
+}
+
+void Registry::clear_cache() {
+  clear_cache_folder(state_->settings.cache_folder);
+  state_->forget();
+}
+
+}  // namespace sonde

@@ -1,0 +1,147 @@
+#include "registry/session.hpp"
+
+#include <algorithm>
+#include <sonde/parse.hpp>
+
+#include "measure/service.hpp"
+
+namespace sonde {
+namespace {
+
+constexpr double lock_wait_seconds = 600;
+
+Status ask_status(Channel& channel, const Settings& settings, const Device& device,
+                  const Route& route) {
+  const Reply reply = channel.ask({{"do", "status"}, {"key", route.key}}, settings.timeout());
+  if (!reply.ok()) return {device.id(), {}, reply.reason};
+  return {device.id(), properties_from(reply.body.at("properties"))};
+}
+
+std::optional<std::uint64_t> available_memory(const Device& device, const Properties& live) {
+  std::optional<std::uint64_t> least;
+  for (const auto& bytes :
+       {live.count(SONDE_KEY_MEMORY_FREE), device.properties.count(SONDE_KEY_MEMORY_USABLE),
+        device.properties.count(SONDE_KEY_MEMORY_TOTAL)}) {
+    if (bytes) least = std::min(*bytes, least.value_or(*bytes));
+  }
+  return least;
+}
+
+}  // namespace
+
+Status read_status(const Settings& settings, const Device& device, const Route& route) {
+  Channel channel(settings, route.source, route.part.environment);
+  return ask_status(channel, settings, device, route);
+}
+
+DeviceSession::DeviceSession(const Settings& settings, const Inventory& inventory,
+                             const Device& device, bool named)
+    : settings_(settings),
+      inventory_(inventory),
+      device_(device),
+      route_(inventory.route_to(device)),
+      named_(named),
+      cache_(settings.cache_folder, settings.system_cache, settings.log),
+      lock_(cache_.lock_path(device), lock_wait_seconds),
+      channel_(settings, route_.source, route_.part.environment) {}
+
+// Closing lets a driver save the kernels that it compiled.
+DeviceSession::~DeviceSession() {
+  if (is_open_) channel_.ask({{"do", "close"}}, std::min(settings_.timeout(), 5.0));
+}
+
+void DeviceSession::check_status() {
+  const Status status = ask_status(channel_, settings_, device_, route_);
+  const Properties& live = status.properties;
+  const std::string_view share = live.text(SONDE_KEY_SHARE);
+  if (checks_share_ && !share.empty() && share != device_.properties.text(SONDE_KEY_SHARE))
+    throw ShareChanged();
+  if (live.flag(SONDE_KEY_IN_USE) && !named_ && !device_.runs_on_cpu()) {
+    obstacle_.reason = "in use by other processes; name it to measure it all the same";
+  }
+  if (live.flag(SONDE_KEY_BUSY)) obstacle_.reason = "busy: another process owns it";
+
+  // Where the API tells nothing of memory, a failed allocation is a clean refusal.
+  std::uint64_t available = available_memory(device_, live).value_or(std::uint64_t{4} << 30);
+  // A device that works in the system's memory is under the host's limits too.
+  const auto& devices = inventory_.machine.devices;
+  const auto host = std::ranges::find_if(devices, [](const Device& other) {
+    return other.kind() == Kind::cpu && !other.is_software();
+  });
+  if (host != devices.end() && &*host != &device_ &&
+      (device_.is_software() || device_.properties.flag(SONDE_KEY_MEMORY_UNIFIED))) {
+    const Status of_host = read_status(settings_, *host, inventory_.route_to(*host));
+    available =
+        std::min(available, available_memory(*host, of_host.properties).value_or(available));
+  }
+  memory_bytes_ = available / 4;
+}
+
+const std::vector<Offer>& DeviceSession::offers() {
+  if (offers_) return *offers_;
+  offers_.emplace();
+  obstacle_.reason = lock_.contended() ? "another process has been measuring it for ten minutes"
+                                       : device_.unusable();
+  if (obstacle_.reason.empty()) check_status();
+  if (obstacle_.reason.empty()) open();
+  return *offers_;
+}
+
+bool DeviceSession::open() {
+  const Reply reply = channel_.ask({{"do", "open"},
+                                    {"key", route_.key},
+                                    {"scratch", cache_.scratch_folder(device_)},
+                                    {"memory", memory_bytes_}},
+                                   settings_.timeout());
+  is_open_ = reply.ok();
+  is_warm_ = false;
+  if (!is_open_) obstacle_ = failure_in(reply);
+  if (is_open_ && offers_->empty()) offers_ = vector_from(reply.body.at("offers"), offer_from);
+  return is_open_;
+}
+
+Attempt DeviceSession::failure_in(const Reply& reply) const {
+  const bool refused = reply.status == SONDE_UNSUPPORTED || reply.status == SONDE_NO_MEMORY ||
+                       reply.status == SONDE_BUSY;
+  std::string reason = reply.lost && !route_.part.name.empty()
+                           ? route_.part.name + ": " + reply.reason
+                           : reply.reason;
+  if (reply.status == SONDE_BUSY && !reason.starts_with("busy")) reason.insert(0, "busy: ");
+  return {.reason = reason, .wrong_output = flag_at(reply.body, "wrong"), .faulty = !refused};
+}
+
+Sampling DeviceSession::usual_sampling() const {
+  Sampling sampling{.on_cpu = device_.runs_on_cpu()};
+  // A software driver takes a tenth of a millisecond to wake its threads.
+  if (device_.is_software()) sampling.launch_seconds = 5e-3;
+  return sampling;
+}
+
+Attempt DeviceSession::measure(const Offer& offer, Sampling sampling) {
+  if (!obstacle_.reason.empty() || (!is_open_ && !open()))
+    return {.reason = obstacle_.reason, .faulty = obstacle_.faulty};
+  const std::string what = offer.ceiling.empty()
+                               ? offer.operation + " " + offer.type + " " + to_string(offer.shape)
+                               : offer.ceiling;
+  if (settings_.progress) settings_.progress(device_.id(), what);
+  if (!std::exchange(is_warm_, true))
+    sampling.warm_up_seconds = std::min(0.05, sampling.budget_seconds);
+
+  const Reply reply =
+      channel_.ask({{"do", "measure"}, {"offer", to_json(offer)}, {"sampling", to_json(sampling)}},
+                   settings_.timeout() + sampling.budget_seconds);
+  if (reply.ok()) return {measurement_from(reply.body.at("measurement"))};
+  Attempt failure = failure_in(reply);
+  settings_.note(SONDE_LOG_INFO,
+                 device_.id() + " " + what + " by " + offer.implementation + ": " + failure.reason);
+  // After most driver errors, a process cannot use the device again.
+  if (failure.faulty && !failure.wrong_output) {
+    channel_.reset();
+    is_open_ = false;
+    if (reply.timed_out || --restarts_left_ < 0)
+      obstacle_ = {.reason = "not measured after " + what + " failed", .faulty = true};
+  }
+  return failure;
+}
+
+}  // namespace sonde

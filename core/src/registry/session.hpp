@@ -1,0 +1,68 @@
+// One device in its worker, held by this process alone while it is measured.
+#pragma once
+
+#include <functional>
+
+#include "cache/capability_cache.hpp"
+#include "discovery/discovery.hpp"
+#include "measure/sampler.hpp"
+#include "platform/files.hpp"
+
+namespace sonde {
+
+Status read_status(const Settings& settings, const Device& device, const Route& route);
+
+struct Attempt {
+  std::optional<Measurement> measurement = {};
+  std::string reason = {};
+  bool wrong_output = false;  // Or a rate that cannot be.
+  bool faulty = false;        // Anything but a clean refusal.
+};
+
+// Thrown on opening a device whose share is not the one that was probed: a power limit changes
+// without touching any file that a probe could name.
+class ShareChanged : public std::exception {};
+
+class DeviceSession {
+ public:
+  // A device that others are using is measured only if it is `named`.
+  DeviceSession(const Settings& settings, const Inventory& inventory, const Device& device,
+                bool named);
+  ~DeviceSession();
+
+  const Device& device() const { return device_; }
+  const CapabilityCache& cache() const { return cache_; }
+  const std::string& entry() const { return route_.entry; }
+
+  // Opens the device. If that fails there are no offers, and obstacle() says why.
+  const std::vector<Offer>& offers();
+  const Attempt& obstacle() const { return obstacle_; }
+  // For a device that has only just been probed.
+  void ignore_share() { checks_share_ = false; }
+
+  Sampling usual_sampling() const;
+  Attempt measure(const Offer& offer, Sampling sampling);
+
+ private:
+  void check_status();
+  bool open();
+  Attempt failure_in(const Reply& reply) const;
+
+  const Settings& settings_;
+  const Inventory& inventory_;
+  const Device& device_;
+  const Route& route_;
+  bool named_;
+  CapabilityCache cache_;
+  platform::FileLock lock_;
+  Channel channel_;
+  std::optional<std::vector<Offer>> offers_;
+  Attempt obstacle_;
+  std::uint64_t memory_bytes_ = 0;
+  int restarts_left_ = 3;
+  bool is_open_ = false;
+  bool is_warm_ = false;
+  bool checks_share_ = true;
+};
+
+}  // namespace sonde

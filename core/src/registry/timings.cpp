@@ -1,0 +1,103 @@
+#include <sonde/parse.hpp>
+
+#include "analysis/roofline.hpp"
+#include "compose/recipes.hpp"
+#include "model/cases.hpp"
+#include "registry/bench.hpp"
+#include "registry/budget.hpp"
+
+namespace sonde {
+namespace {
+
+std::vector<Case> operations_in(const std::vector<Offer>& offers) {
+  std::vector<Case> offered;
+  for (const Offer& offer : offers) {
+    const std::optional<DataType> type = find_data_type(offer.type);
+    if (offer.ceiling.empty() && type)
+      offered.push_back({offer.operation, *type, offer.shape, offer.implementation});
+  }
+  return offered;
+}
+
+// Each case by each implementation, once.
+std::vector<Case> runs_for(const Operations& known, const std::vector<Case>& cases, bool reuse) {
+  std::vector<Case> runs;
+  const auto add = [&](const Case& wanted) {
+    const Timing* timed = fastest_timing(known, wanted);
+    if (reuse && timed != nullptr && !timed->measurement.disturbed) return;
+    for (const Case& offer : *known.offered) {
+      const Case run{wanted.operation, wanted.type, wanted.shape, offer.implementation};
+      if (answers(offer, wanted) &&
+          std::ranges::none_of(runs, [&](const Case& other) { return answers(other, run); })) {
+        runs.push_back(run);
+      }
+    }
+  };
+  for (const Case& wanted : cases) {
+    add(wanted);
+    if (is_offered(known, wanted) || !wanted.implementation.empty()) continue;
+    for (const compose::Ingredient& ingredient : compose::recipe_for(wanted)) add(ingredient.block);
+  }
+  return runs;
+}
+
+void note_attempt(Operations& known, const Case& run, const Attempt& attempt, bool keep_clean) {
+  std::erase_if(known.refusals, [&](const Refusal& old) { return answers(old.what, run); });
+  const Timing* old = fastest_timing(known, run);
+  if (keep_clean && old != nullptr &&
+      (attempt.measurement ? !supersedes(*attempt.measurement, old->measurement)
+                           : !attempt.wrong_output)) {
+    return;
+  }
+  std::erase_if(known.timings, [&](const Timing& timing) { return answers(timing.what, run); });
+  if (attempt.measurement) {
+    known.timings.push_back({run, *attempt.measurement});
+  } else if (!keep_clean || attempt.wrong_output) {  // Memory that was short may be free next time.
+    known.refusals.push_back({run, attempt.reason, attempt.wrong_output});
+  }
+}
+
+}  // namespace
+
+Operations time_cases(DeviceSession& session, const std::vector<Case>& cases,
+                      const TimingOptions& options) {
+  const Budget budget(options.budget_seconds);
+  Operations stored = session.cache().operations(session.entry());
+  const bool complete = options.reuse && stored.offered && runs_for(stored, cases, true).empty();
+  if (complete) return stored;
+  const std::vector<Offer>& offers = session.offers();
+  if (!session.obstacle().reason.empty()) {
+    Operations blocked;
+    for (const Case& wanted : cases)
+      blocked.refusals.push_back({wanted, session.obstacle().reason});
+    return blocked;
+  }
+  stored.offered = operations_in(offers);
+  Operations fresh = stored;
+
+  Sampling sampling = session.usual_sampling();
+  sampling.iterations = options.iterations;
+  if (cases.size() > 1) {
+    sampling.launch_seconds /= 2;
+    sampling.budget_seconds /= 4;
+    sampling.least_samples = 5;
+  }
+  const std::vector<Case> runs = runs_for(stored, cases, options.reuse);
+  for (std::size_t i = 0; i < runs.size() && (i == 0 || !budget.is_spent()); ++i) {
+    const Case& run = runs[i];
+    Attempt attempt = session.measure(
+        {"", run.operation, std::string(name_of(run.type)), run.shape, run.implementation},
+        budget.fit(sampling, runs.size() - i));
+    if (attempt.measurement &&
+        is_beyond_theory(session.device(), run, attempt.measurement->value)) {
+      attempt = {.reason = "impossible rate: its time is beyond the hardware",
+                 .wrong_output = true};
+    }
+    note_attempt(fresh, run, attempt, false);
+    note_attempt(stored, run, attempt, true);
+  }
+  session.cache().store(session.entry(), stored);
+  return fresh;
+}
+
+}  // namespace sonde
