@@ -12,3 +12,46 @@ file(CONFIGURE OUTPUT boost_json.cpp CONTENT "#include <boost/json/src.hpp>\n")
 add_library(sonde_json STATIC ${CMAKE_CURRENT_BINARY_DIR}/boost_json.cpp)
 target_link_libraries(sonde_json PUBLIC Boost::headers)
 target_compile_definitions(sonde_json PUBLIC BOOST_JSON_NO_LIB BOOST_CONTAINER_NO_LIB)
+
+add_subdirectory(src/compose)
+
+# Header-only, so that the command starts without loading them and a host's copies cannot clash.
+find_path(SONDE_SPDLOG_INCLUDE spdlog/logger.h REQUIRED)
+find_package(CLI11 REQUIRED)
+
+file(GLOB core_sources CONFIGURE_DEPENDS
+  src/model/*.cpp src/platform/*.cpp src/measure/*.cpp src/discovery/*.cpp src/cache/*.cpp
+  src/analysis/*.cpp src/registry/*.cpp src/report/*.cpp)
+add_library(sonde_core STATIC ${core_sources})
+target_include_directories(sonde_core PUBLIC include src)
+target_include_directories(sonde_core SYSTEM PRIVATE ${SONDE_SPDLOG_INCLUDE})
+target_link_libraries(sonde_core PUBLIC sonde_verify sonde_compose sonde_json Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_definitions(sonde_core PUBLIC SONDE_VERSION="${PROJECT_VERSION}"
+  PRIVATE SPDLOG_FMT_EXTERNAL FMT_HEADER_ONLY)
+set_source_files_properties(src/platform/log.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+add_executable(sonde_worker worker/main.cpp)
+target_link_libraries(sonde_worker PRIVATE sonde_core)
+target_compile_definitions(sonde_worker PRIVATE BOOST_DLL_USE_STD_FS)
+target_link_options(sonde_worker PRIVATE LINKER:--gc-sections)
+set_target_properties(sonde_worker PROPERTIES OUTPUT_NAME sonde-worker RUNTIME_OUTPUT_DIRECTORY ${SONDE_PRIVATE_DIR})
+
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_library(sonde SHARED ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+target_link_libraries(sonde PRIVATE sonde_core)
+target_include_directories(sonde PUBLIC include ${PROJECT_SOURCE_DIR}/sdk/include)
+target_compile_features(sonde PUBLIC cxx_std_20)
+target_link_options(sonde PRIVATE LINKER:--whole-archive $<TARGET_FILE:sonde_core> LINKER:--no-whole-archive
+  LINKER:--gc-sections LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/sonde.map)
+set_target_properties(sonde PROPERTIES SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+add_dependencies(sonde sonde_worker)
+add_library(Sonde::sonde ALIAS sonde)
+
+# Linked statically: loading shared libraries would take as long as all the rest of a warm list.
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(sonde_cli ${cli_sources})
+target_link_libraries(sonde_cli PRIVATE sonde_core CLI11::CLI11)
+target_link_options(sonde_cli PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
+set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_target_properties(sonde_cli PROPERTIES OUTPUT_NAME sonde RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_dependencies(sonde_cli sonde_worker)

@@ -1,0 +1,51 @@
+// The commands, apart from how their arguments are parsed.
+#pragma once
+
+#include <sonde/sonde.hpp>
+
+#include "model/json.hpp"
+#include "report/table.hpp"
+
+namespace sonde::cli {
+
+struct Arguments {
+  bool json = false;
+  bool refresh = false;
+  std::vector<std::string> backends;
+  std::optional<double> timeout;
+
+  std::vector<std::string> devices;
+  bool physical = false;
+  std::vector<std::string> only;
+  bool full = false;
+  std::optional<double> budget;
+  bool measure = false;
+  std::string operation;
+  std::string shape;
+  std::string type;
+  std::string implementation;
+  std::uint32_t iterations = 0;
+};
+
+// A command fills `json` or `page`, as the arguments ask, and gives the exit status.
+struct Call {
+  const Arguments& arguments;
+  Registry& registry;
+  Page& page;
+  json::value& json;
+};
+
+using Command = int (*)(const Call&);
+
+int list(const Call& call);
+int show(const Call& call);
+int status(const Call& call);
+int plugin_list(const Call& call);
+int cache_info(const Call& call);
+int cache_clear(const Call& call);
+
+int bench(const Call& call);
+int ops(const Call& call);
+int compare(const Call& call);
+
+}  // namespace sonde::cli

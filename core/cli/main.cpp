@@ -1,0 +1,68 @@
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "arguments.hpp"
+#include "model/text.hpp"
+#include "platform/system.hpp"
+
+namespace sonde::cli {
+namespace {
+
+bool is_terminal(int stream) { return isatty(stream) != 0 && platform::variable("TERM") != "dumb"; }
+
+// One line on a terminal's standard error, gone before the answer is printed.
+class ProgressLine {
+ public:
+  ProgressLine() = default;
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+  ~ProgressLine() {
+    if (shown_) std::fputs("\r\033[K", stderr);
+  }
+
+  void show(std::string_view device, std::string_view what) {
+    if (!is_terminal(STDERR_FILENO)) return;
+    shown_ = true;
+    std::fprintf(stderr, "\r\033[Kmeasuring %s %.50s", printable(device).c_str(),
+                 printable(what).c_str());
+  }
+
+ private:
+  bool shown_ = false;
+};
+
+int run(int count, char** words) {
+  Arguments arguments;
+  const Command command = parse_arguments(count, words, arguments);
+  if (command == nullptr) return 0;
+
+  Page page(is_terminal(STDOUT_FILENO) && platform::variable("NO_COLOR").empty());
+  json::value answer;
+  int status = 0;
+  {
+    ProgressLine progress;
+    Registry registry({.backends = arguments.backends,
+                       .timeout_seconds = arguments.timeout,
+                       .progress = [&](auto device, auto what) { progress.show(device, what); }});
+    if (arguments.refresh) registry.refresh();
+    status = command({arguments, registry, page, answer});
+  }
+  const std::string text = arguments.json ? json_text(answer) + "\n" : std::move(page).text();
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw std::system_error(errno, std::generic_category(), "writing the answer");
+  }
+  return status;
+}
+
+}  // namespace
+}  // namespace sonde::cli
+
+int main(int count, char** words) {
+  try {
+    return sonde::cli::run(count, words);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "sonde: %s\n", sonde::printable(error.what()).c_str());
+    return dynamic_cast<const sonde::InputError*>(&error) != nullptr ? 2 : 1;
+  }
+}

@@ -1,0 +1,69 @@
+// The commands that measure.
+#include <algorithm>
+
+#include "commands.hpp"
+#include "report/machine_text.hpp"
+#include "report/support_report.hpp"
+
+namespace sonde::cli {
+
+int bench(const Call& call) {
+  const Arguments& arguments = call.arguments;
+  const Machine measured =
+      call.registry.bench({arguments.devices, arguments.only, arguments.full, arguments.budget});
+  const auto has_figures = [](const Device& device) { return !device.measurements.empty(); };
+  const auto is_mistyped = [](const Device& device) {
+    return device.failures.contains("device") &&
+           device.failures.at("device").starts_with("no ceiling matches");
+  };
+  if (!measured.devices.empty() && std::ranges::all_of(measured.devices, is_mistyped)) {
+    throw InputError(measured.devices.front().failures.at("device"));
+  }
+  call.json = to_json(measured);
+  for (const Device& device : measured.devices) {
+    write_title(call.page, device);
+    write_ceilings(call.page, device);
+  }
+  if (arguments.devices.empty()) write_backends(call.page, measured);
+  const bool answered = arguments.devices.empty()
+                            ? std::ranges::any_of(measured.devices, has_figures)
+                            : std::ranges::all_of(measured.devices, has_figures);
+  return answered && std::ranges::none_of(measured.devices, &Device::faulty) ? 0 : 1;
+}
+
+int ops(const Call& call) {
+  const Arguments& arguments = call.arguments;
+  std::vector<Case> cases = default_cases();
+  if (!arguments.type.empty()) {
+    const DataType type = parse_type(arguments.type);
+    std::erase_if(cases, [&](const Case& what) {
+      return std::ranges::count(find_operation(what.operation)->types, type) == 0;
+    });
+    if (cases.empty()) throw InputError("no operation has the type " + arguments.type);
+    for (Case& what : cases) what.type = type;
+  }
+  const std::vector<SupportRow> rows =
+      arguments.measure ? call.registry.time(cases, {.devices = arguments.devices,
+                                                     .budget_seconds = arguments.budget,
+                                                     .with_ceilings = true})
+                        : call.registry.support(cases, arguments.devices);
+  call.json = support_json(rows);
+  write_support(call.page, rows);
+  return arguments.measure && std::ranges::any_of(rows, &SupportRow::wrong_output) ? 1 : 0;
+}
+
+int compare(const Call& call) {
+  const Arguments& arguments = call.arguments;
+  Case what = parse_case(arguments.operation, arguments.type, arguments.shape);
+  what.implementation = arguments.implementation;
+  const SupportRow row =
+      call.registry.time({what}, {arguments.devices, arguments.iterations}).front();
+  call.json = race_json(row);
+  write_race(call.page, row);
+  return std::ranges::any_of(row.devices,
+                             [](const auto& cell) { return cell.second.seconds.has_value(); })
+             ? 0
+             : 1;
+}
+
+}  // namespace sonde::cli

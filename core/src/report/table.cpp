@@ -1,0 +1,60 @@
+#include "report/table.hpp"
+
+#include <algorithm>
+
+#include "model/text.hpp"
+
+namespace sonde {
+namespace {
+
+std::size_t width_of(const std::string& text) {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; }));
+}
+
+}  // namespace
+
+void Page::append(const std::string& text, const char* style) {
+  text_ += colour_ && style != nullptr ? style + text + "\033[0m\n" : text + "\n";
+}
+
+void Page::gap() {
+  if (!text_.empty() && !text_.ends_with("\n\n")) text_ += '\n';
+}
+
+void Page::heading(std::string_view text) {
+  gap();
+  append(printable(text), "\033[1m");
+}
+
+void Page::line(std::string_view text) { append(printable(text), nullptr); }
+
+void Page::table(const Row& header, std::vector<Row> rows, std::string_view alignment,
+                 std::size_t indent) {
+  if (rows.empty()) return;
+  std::vector<std::size_t> widths;
+  for (Row& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      row[i] = printable(row[i]);
+      widths[i] = std::max(widths[i], width_of(row[i]));
+    }
+  }
+  for (std::size_t i = 0; i < std::min(header.size(), widths.size()); ++i) {
+    if (widths[i] > 0) widths[i] = std::max(widths[i], width_of(header[i]));
+  }
+  const auto laid_out = [&](const Row& row) {
+    std::string text(indent, ' ');
+    for (std::size_t i = 0; i < std::min(row.size(), widths.size()); ++i) {
+      if (widths[i] == 0) continue;
+      const std::string padding(widths[i] - width_of(row[i]), ' ');
+      text += i < alignment.size() && alignment[i] == 'r' ? padding + row[i] + "  "
+                                                          : row[i] + padding + "  ";
+    }
+    return text.erase(text.find_last_not_of(' ') + 1);
+  };
+  if (!header.empty()) append(laid_out(header), "\033[2m");
+  for (const Row& row : rows) append(laid_out(row), nullptr);
+}
+
+}  // namespace sonde

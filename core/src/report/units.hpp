@@ -1,0 +1,20 @@
+#pragma once
+
+#include <sonde/model.hpp>
+#include <sonde/units.hpp>
+
+namespace sonde {
+
+// With a decimal prefix: 573 Gop/s, 1.98 GHz, 149 ns.
+std::string format_scaled(double value, std::string_view unit);
+inline std::string format_quantity(double value, Unit unit) {
+  return format_scaled(value, name_of(unit));
+}
+inline std::string format_seconds(double seconds) {
+  return format_quantity(seconds, Unit::seconds);
+}
+std::string format_percent(double share);
+// In the unit that its key's ending names.
+std::string format_property(std::string_view key, const Property& property);
+
+}  // namespace sonde
