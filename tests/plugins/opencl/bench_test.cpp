@@ -1,0 +1,96 @@
+#include "fixture.hpp"
+
+namespace sonde::test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+
+// PoCL does the work, by the paths that a graphics card takes.
+std::string posing_gpu(const std::string& more = "") {
+  return "RUN_ON " + pocl_library() + R"(
+CL_PLATFORM_NAME Posing
+CL_DEVICE_NAME Small card
+CL_DEVICE_TYPE CL_DEVICE_TYPE_GPU
+CL_DEVICE_VENDOR_ID 0x8086
+CL_DEVICE_MAX_COMPUTE_UNITS 2
+CL_DEVICE_HOST_UNIFIED_MEMORY CL_FALSE
+CL_DEVICE_GLOBAL_MEM_CACHE_SIZE 1048576
+CL_DEVICE_MAX_MEM_ALLOC_SIZE 8388608
+CL_DEVICE_EXTENSIONS cl_khr_fp64 cl_khr_integer_dot_product
+)" + more;
+}
+
+class OpenClBench : public OpenCl {
+ protected:
+  void expect_verified(const std::vector<std::string>& ceilings) const {
+    const auto device = sandbox.json({"bench", "opencl:0", "--timeout", "120"}).at("devices").at(0);
+    EXPECT_EQ(device.at("failures"), boost::json::object());
+    for (const std::string& name : ceilings) {
+      ASSERT_NE(measurement_of(device, name), nullptr) << name;
+      EXPECT_EQ(device.at("measurements").at(name).at("verified"), true) << name;
+    }
+  }
+
+  Outcome bench_launch(const std::string& more = "") {
+    add_fake_opencl(sandbox, "fake", posing_gpu(more));
+    fs::remove(sandbox.path() / "libfake.so.log");
+    return sandbox.sonde({"bench", "opencl:0", "--only", "launch.latency", "--refresh", "--json"});
+  }
+
+  bool compiles(const std::string& more = "") {
+    const Outcome outcome = bench_launch(more);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    return contains(driver_log(), "compile");
+  }
+};
+
+TEST_F(OpenClBench, EveryCeilingVerifiesOnPocl) {
+  add_pocl();
+  expect_verified({"compute.f32", "compute.f64", "compute.i32", "compute.i64", "memory.read",
+                   "memory.write", "memory.copy", "memory.triad", "memory.latency", "shared.read",
+                   "launch.latency"});
+}
+
+TEST_F(OpenClBench, AGpusCeilingsVerifyWithinItsAllocationLimit) {
+  add_fake_opencl(sandbox, "fake", posing_gpu());
+  expect_verified({"compute.f32", "compute.i8", "memory.read", "memory.triad", "cache.l2.read",
+                   "transfer.to_device", "transfer.to_host"});
+}
+
+TEST_F(OpenClBench, ProgramsAreKeptUntilDamagedOrTheDriverChanges) {
+  EXPECT_TRUE(compiles());
+  EXPECT_FALSE(compiles());
+
+  for (const fs::path& file : fs::recursive_directory_iterator(sandbox.path() / "cache")) {
+    if (file.extension() == ".bin") fs::resize_file(file, fs::file_size(file) / 2);
+  }
+  EXPECT_TRUE(compiles());
+  EXPECT_FALSE(compiles());
+
+  EXPECT_TRUE(compiles("CL_DRIVER_VERSION 4.0\n"));
+}
+
+TEST_F(OpenClBench, AFailureGivesItsReasonAndNoScore) {
+  for (const auto& [fault, reason] : {std::pair{"kernel skip", "launch.latency"},
+                                      {"kernel -5", "CL_OUT_OF_RESOURCES"},
+                                      {"kernel crash", "SIGSEGV"},
+                                      {"context -2", "CL_DEVICE_NOT_AVAILABLE"}}) {
+    const Outcome outcome = bench_launch(std::string("FAULT ") + fault);
+
+    EXPECT_EQ(outcome.status, 1) << fault;
+    EXPECT_THAT(outcome.out + outcome.err, HasSubstr(reason));
+    EXPECT_EQ(measurement_of(outcome.json().at("devices").at(0), "launch.latency"), nullptr);
+  }
+}
+
+TEST_F(OpenClBench, TheHostsClockStandsInForAMissingTimer) {
+  add_fake_opencl(sandbox, "fake", posing_gpu("FAULT timer -7"));
+
+  const auto answer = sandbox.json({"bench", "opencl:0", "--only", "memory.write"});
+
+  EXPECT_GT(measurement_of(answer.at("devices").at(0), "memory.write").to_number<double>(), 0);
+}
+
+}  // namespace
+}  // namespace sonde::test
