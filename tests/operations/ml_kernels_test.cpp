@@ -127,6 +127,20 @@ TEST_P(MlKernel, FailsTheCheckIfAnEndOfItsOutputIsUnwritten) {
 INSTANTIATE_TEST_SUITE_P(Each, MlKernel, testing::ValuesIn(ml_names()),
                          [](const auto& row) { return std::string(row.param); });
 
+// A plan's teams and parts depend on how many threads there are to fill.
+TEST(MlKernels, SplitRowsRightlyForALargeGpu) {
+  const auto device =
+      kit::make_device(kit::make_host_device({.resident_threads = 132 * 2048}), {"", "", 64 << 20});
+  for (const char* name : {"reduce_mean", "matvec"}) {
+    for (const DataType type : {DataType::f32, DataType::bf16}) {
+      for (const Shape& shape : {Shape{70, 515}, Shape{5, 70001}}) {
+        const Case wanted{name, type, shape, "portable"};
+        EXPECT_NO_THROW(run_and_check(*device, wanted)) << name << describe(wanted);
+      }
+    }
+  }
+}
+
 TEST(MlKernels, RunOnADeviceWithNoOptionalFeature) {
   const auto device = kit::make_device(kit::make_host_device({}), {"", "", 16 << 20});
   const auto matmul = [](DataType type) { return Case{"matmul", type, {70, 35, 133}, "portable"}; };
