@@ -3,13 +3,16 @@
 
 namespace sonde::cuda::tiles {
 
+/* Only sums in f32 are truncated. Integer sums wrap, which loses nothing that is checked. */
 template <class Sum>
 struct Wider {
-  using Type = f64;
+  using Type = Sum;
+  static constexpr bool is_needed = false;
 };
 template <>
-struct Wider<u32> { /* Integer sums wrap, and lose nothing that is checked. */
-  using Type = u32;
+struct Wider<f32> {
+  using Type = f64;
+  static constexpr bool is_needed = true;
 };
 
 /* Four partial sums, so that the additions need not wait for one another. */
@@ -48,10 +51,12 @@ SK_FN Sum warp_product(Mma& mma, const Word* a, const Word* b, u32 lane, u32 ite
         mma.add_product(&tile[i * sums], a_words[i / b_fragments], b_words[i % b_fragments]);
       }
     }
-    total += sum_of(tile);
-    SK_UNROLL for (Sum& sum : tile) sum *= SK_CAST(Sum, zero);
+    if constexpr (Wider<Sum>::is_needed) {
+      total += sum_of(tile);
+      SK_UNROLL for (Sum& sum : tile) sum *= SK_CAST(Sum, zero);
+    }
   }
-  return SK_CAST(Sum, total);
+  return SK_CAST(Sum, total + sum_of(tile));
 }
 
 /* wgmma reads both operands from shared memory: A's rows, then B's, aligned to 1024 bytes. */

@@ -120,6 +120,10 @@ CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice device) {
   return CUDA_SUCCESS;
 }
 
+extern "C" CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device) {
+  return cuDeviceGetUuid_v2(uuid, device);
+}
+
 CUresult cuDeviceGetPCIBusId(char* address, int size, CUdevice device) {
   int card = 0;
   FAKE_TRY(enter_device(device, card));

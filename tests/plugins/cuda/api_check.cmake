@@ -1,0 +1,46 @@
+# The plugin declares its own part of each vendor API. describe_api() builds two programs that
+# print every constant, function type and field of one header: as declared there, and as the
+# vendor declares it. The test is that they print the same.
+function(describe_api api vendor_header)
+  set(header ${PROJECT_SOURCE_DIR}/plugins/cuda/api/${api}.hpp)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
+  file(READ ${header} code)
+  string(REPLACE ";" "," code "${code}")
+  set(lines "")
+  string(REGEX MATCHALL "\n  [A-Z][A-Z0-9_]+ =" constants "${code}")
+  list(TRANSFORM constants REPLACE "\n  (.+) =" "CONSTANT(\\1)")
+  string(REGEX MATCHALL "\n[A-Za-z_]+ [A-Za-z0-9_]+\\(" functions "${code}")
+  list(TRANSFORM functions REPLACE ".+ (.+)\\(" "FUNCTION(\\1)")
+  string(REGEX MATCHALL "\nstruct [A-Za-z_]+ {[^}]+" structs "${code}")
+  foreach(struct IN LISTS structs)
+    string(REGEX MATCH "struct ([A-Za-z_]+)" _ "${struct}")
+    set(type ${CMAKE_MATCH_1})
+    string(REGEX REPLACE "\\[[0-9]+\\]" "" struct "${struct}")
+    string(REGEX MATCHALL "[A-Za-z]+," fields "${struct}")
+    list(TRANSFORM fields REPLACE "(.+)," "FIELD(${type}, \\1)")
+    list(APPEND lines ${fields})
+  endforeach()
+  list(APPEND lines ${constants} ${functions})
+  list(JOIN lines "\n" lines)
+  file(CONFIGURE OUTPUT ${api}.inc CONTENT "${lines}\n")
+
+  find_path(SONDE_${api}_INCLUDE ${vendor_header}
+    HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda ${SONDE_EXTRAS}/test/targets/x86_64-linux
+    PATH_SUFFIXES include)
+  if(NOT SONDE_${api}_INCLUDE)
+    return()
+  endif()
+  foreach(side own vendor)
+    set(target describe_${api}_${side})
+    add_executable(${target} describe_api.cpp)
+    target_include_directories(${target} SYSTEM PRIVATE ${SONDE_${api}_INCLUDE} ${CMAKE_CURRENT_BINARY_DIR})
+    target_compile_options(${target} PRIVATE -O0 -Wno-deprecated-declarations)
+    target_compile_definitions(${target} PRIVATE API_NAMES="${api}.inc"
+      API_HEADER="$<IF:$<STREQUAL:${side},own>,${header},${vendor_header}>")
+    add_dependencies(cuda_test ${target})
+  endforeach()
+endfunction()
+
+describe_api(cuda cuda.h)
+describe_api(nvml nvml.h)
+describe_api(cublaslt cublasLt.h)
