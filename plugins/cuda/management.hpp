@@ -33,7 +33,7 @@ struct Nvml {
   SONDE_OPTIONAL(nvmlDeviceGetMemoryInfo);
   SONDE_OPTIONAL(nvmlDeviceGetUtilizationRates);
   SONDE_OPTIONAL(nvmlDeviceGetComputeMode);
-  SONDE_OPTIONAL(nvmlDeviceGetComputeRunningProcesses_v2);
+  SONDE_OPTIONAL(nvmlDeviceGetComputeRunningProcesses_v3);
   SONDE_OPTIONAL(nvmlDeviceGetClockInfo);
   SONDE_OPTIONAL(nvmlDeviceGetPowerUsage);
   SONDE_OPTIONAL(nvmlDeviceGetTemperature);

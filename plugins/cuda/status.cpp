@@ -65,7 +65,7 @@ bool is_open_in_this_process(const std::string& key) {
 
 // By their number, since NVML's process ids mean nothing inside a container.
 std::optional<bool> is_used_by_others(const Managed& managed, const std::string& key) {
-  auto* get_processes = managed.nvml.nvmlDeviceGetComputeRunningProcesses_v2;
+  auto* get_processes = managed.nvml.nvmlDeviceGetComputeRunningProcesses_v3;
   if (get_processes == nullptr) return std::nullopt;
   unsigned count = 0;
   const nvmlReturn_t result = get_processes(managed.device, &count, nullptr);

@@ -133,7 +133,7 @@ nvmlReturn_t nvmlDeviceGetMemoryInfo(nvmlDevice_t device, nvmlMemory_st* memory)
   return answer(device, "nvmlDeviceGetMemoryInfo.free", &memory->free);
 }
 
-nvmlReturn_t nvmlDeviceGetComputeRunningProcesses_v2(nvmlDevice_t device, unsigned* count,
+nvmlReturn_t nvmlDeviceGetComputeRunningProcesses_v3(nvmlDevice_t device, unsigned* count,
                                                      nvmlProcessInfo_v2_st* /*processes*/) {
   if (device->is_board_of_partition) return NVML_ERROR_NO_PERMISSION;
   if (*count != 0) return NVML_ERROR_INVALID_ARGUMENT;

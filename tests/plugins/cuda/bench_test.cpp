@@ -52,7 +52,8 @@ TEST_F(Bench, RatesAreTheWorkOverTheDevicesOwnTime) {
   // The fake takes a millisecond for 256 threads' 8 chains of 64 multiply-adds, and copies 2 GB/s.
   EXPECT_NEAR(measurement_of(bench("compute.f32"), "compute.f32").to_number<double>(),
               2 * 256 * 8 * 64 / 1e-3, 1e3);
-  EXPECT_NEAR(measurement_of(bench("transfer.to_host"), "transfer.to_host").to_number<double>(), 2e9, 1e4);
+  EXPECT_NEAR(measurement_of(bench("transfer.to_host"), "transfer.to_host").to_number<double>(),
+              2e9, 1e4);
 }
 
 TEST_F(Bench, EachCardGetsItsFastestMatrixInstructionsAndNoFakedResult) {
@@ -84,7 +85,8 @@ TEST_F(Bench, OffersEachDriverOnlyCodeThatItAccepts) {
     for (const int capability : {50, 61, 75, 87, 89, 90, 103, 110, 120}) {
       play_capability(capability);
       fake.set({{"cuDriverGetVersion", std::to_string(driver)}});
-      EXPECT_NE(measurement_of(bench("compute.i32"), "compute.i32"), nullptr) << capability << " " << driver;
+      EXPECT_NE(measurement_of(bench("compute.i32"), "compute.i32"), nullptr)
+          << capability << " " << driver;
       EXPECT_THAT(fake.take_log(), Not(HasSubstr("refused"))) << capability << " " << driver;
     }
   }
@@ -172,8 +174,9 @@ TEST_F(Bench, ASlowCardStaysUnderItsWatchdogAndALostOneGetsNoScore) {
 }
 
 TEST_F(Bench, RunsPortableOperations) {
-  for (const auto& [operation, type, shape] :
-       {std::array{"matmul", "f32", "5x7x9"}, {"softmax", "bf16", "3x70"}, {"sha256", "u8", "9x70"}}) {
+  for (const auto& [operation, type, shape] : {std::array{"matmul", "f32", "5x7x9"},
+                                               {"softmax", "bf16", "3x70"},
+                                               {"sha256", "u8", "9x70"}}) {
     const Json result = timed(operation, type, shape, "portable");
     EXPECT_TRUE(is_verified(result)) << result;
   }
@@ -196,7 +199,8 @@ TEST_F(Bench, CublasLtSaysWhatItCannotDo) {
 TEST_F(Bench, ABrokenCublasLtCostsOnlyItsOwnResults) {
   sandbox.write("broken/libcublasLt.so.13", std::string(100, 'x'));
   prefer_libraries_in(sandbox.path() / "broken");
-  const Json result = sandbox.json({"compare", "--op", "matmul", "--shape", "5x7x9"}).at("results").at(0);
+  const Json result =
+      sandbox.json({"compare", "--op", "matmul", "--shape", "5x7x9"}).at("results").at(0);
   EXPECT_EQ(result.at("implementation"), "portable");
 }
 

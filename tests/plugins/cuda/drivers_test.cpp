@@ -38,7 +38,8 @@ TEST_F(Drivers, AStuckOneTimesOutAndASlowOneIsFound) {
 }
 
 TEST_F(Drivers, ChatterAndOddNamesLeaveTheAnswerValid) {
-  fake.set({{"fault.cuInit", "chatter"}, {"cuDeviceGetName", "\"odd\"\n\xFF" + std::string(300, 'x')}});
+  fake.set(
+      {{"fault.cuInit", "chatter"}, {"cuDeviceGetName", "\"odd\"\n\xFF" + std::string(300, 'x')}});
   const std::string name(first_device().at("name").as_string());
   EXPECT_THAT(name, testing::StartsWith("\"odd\""));
   EXPECT_LE(std::ranges::count(name, 'x'), 256);
@@ -61,9 +62,10 @@ TEST_F(Drivers, AMismatchedKernelModuleIsNamedWithTheRemedy) {
 
 TEST_F(Drivers, WithoutNvmlTheDevicesAreStillListed) {
   fake.set({{"fault.nvmlInit_v2", "18"}});
-  sandbox.write("root/proc/driver/nvidia/version",
-                "NVRM version: NVIDIA UNIX Open Kernel Module for x86_64  575.57.08  Release Build\n"
-                "GCC version:  gcc version 12.2.0\n");
+  sandbox.write(
+      "root/proc/driver/nvidia/version",
+      "NVRM version: NVIDIA UNIX Open Kernel Module for x86_64  575.57.08  Release Build\n"
+      "GCC version:  gcc version 12.2.0\n");
   const Json answer = show();
   EXPECT_THAT(problems_in(answer), testing::ContainsRegex("NVML.*mismatch"));
   EXPECT_EQ(property_of(device_in(answer, "cuda:0"), "driver.version"), "575.57.08");

@@ -100,8 +100,9 @@ struct WgmmaModel {
     std::vector<double>& matrix = decoded[descriptor];
     for (u32 i = matrix.size(); i < rows * k; ++i) {
       EXPECT_EQ(descriptor >> 62, 1) << "the 128-byte swizzle";
-      const u64 address = (descriptor & 0x3FFF) * 16 + i / k / 8 * (descriptor >> 32 & 0x3FFF) * 16 +
-                          i / k % 8 * 128 + bytes_of(type, i % k);
+      const u64 address = (descriptor & 0x3FFF) * 16 +
+                          i / k / 8 * (descriptor >> 32 & 0x3FFF) * 16 + i / k % 8 * 128 +
+                          bytes_of(type, i % k);
       const u64 swizzled = address ^ (address >> 7 & 7) << 4;
       matrix.push_back(element_at(shared, type, swizzled / bytes_of(type)));
     }
@@ -124,7 +125,11 @@ struct WgmmaModel {
 
 struct Trial {
   Trial(DataType type, const tiles::Tile& tile, u64 groups, u32 seed)
-      : wanted{"tile_product", type, {groups, tile.threads, tile.m, tile.n, tile.k, tile.steps}, "", seed} {
+      : wanted{"tile_product",
+               type,
+               {groups, tile.threads, tile.m, tile.n, tile.k, tile.steps},
+               "",
+               seed} {
     const Layout layout = layout_of(wanted);
     for (u32 i = 0; i < 2; ++i) {
       inputs[i].resize(layout.inputs[i].bytes() / sizeof(u32x4));
@@ -166,7 +171,8 @@ void check_warpgroups(DataType type, u32 iterations, u32 seed = 1) {
   const Trial trial(type, tiles::of_warpgroup(128 / bytes_of(type)), 2, seed);
   std::vector<u32x4> shared(address / 16 + tiles::operand_vectors);
   for (u32 thread = 0; thread < tiles::block_threads; ++thread) {
-    tiles::stage_operands(&shared[address / 16], trial.inputs[0].data(), trial.inputs[1].data(), thread);
+    tiles::stage_operands(&shared[address / 16], trial.inputs[0].data(), trial.inputs[1].data(),
+                          thread);
   }
   WgmmaModel<Sum> wgmma{type, shared.data()};
   std::vector<Sum> sums;

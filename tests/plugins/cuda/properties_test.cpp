@@ -96,7 +96,8 @@ TEST_F(Properties, F32PeaksMatchXlasDescriptions) {
     play_capability(static_cast<int>(std::lround(10 * capability)));
     fake.set({{attribute("MULTIPROCESSOR_COUNT"), std::to_string(units)},
               {attribute("CLOCK_RATE"), std::to_string(std::lround(ghz * 1e6))}});
-    EXPECT_NEAR(figure_of(first_device(), "theory.compute.f32"), 2e9 * units * lanes * ghz, 1e6) << name;
+    EXPECT_NEAR(figure_of(first_device(), "theory.compute.f32"), 2e9 * units * lanes * ghz, 1e6)
+        << name;
     ++checked;
   }
   EXPECT_EQ(checked, 7);
@@ -112,7 +113,9 @@ TEST_F(Properties, AnUnknownArchitectureHasNoComputePeaks) {
 
 TEST_F(Properties, ATuringWithoutTensorCoresClaimsNone) {
   play_capability(75);
-  fake.set({{"cards", "2"}, {"0/cuDeviceGetName", "Tesla T4"}, {"1/cuDeviceGetName", "NVIDIA GeForce GTX 1660"}});
+  fake.set({{"cards", "2"},
+            {"0/cuDeviceGetName", "Tesla T4"},
+            {"1/cuDeviceGetName", "NVIDIA GeForce GTX 1660"}});
   const Json answer = show();
   EXPECT_EQ(property_of(device_in(answer, "cuda:0"), "type.f16"), "matrix");
   EXPECT_EQ(property_of(device_in(answer, "cuda:1"), "type.f16"), "native");
@@ -124,7 +127,8 @@ TEST_F(Properties, WhatTheDriverDoesNotKnowIsAbsent) {
             {attribute("MPS_ENABLED"), ""},
             {"fault.cuDeviceTotalMem_v2", "801"}});
   const Json device = first_device();
-  for (const char* key : {"memory.clock_hz", "theory.memory.read", "cuda.mps", "memory.total_bytes"}) {
+  for (const char* key :
+       {"memory.clock_hz", "theory.memory.read", "cuda.mps", "memory.total_bytes"}) {
     EXPECT_EQ(property_of(device, key), nullptr) << key;
   }
 }
