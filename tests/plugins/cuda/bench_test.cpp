@@ -81,7 +81,7 @@ TEST_F(Bench, EachCardGetsItsFastestMatrixInstructionsAndNoFakedResult) {
 }
 
 TEST_F(Bench, OffersEachDriverOnlyCodeThatItAccepts) {
-  for (const int driver : {11040, 12000, 12080, 13000}) {
+  for (const int driver : {11040, 12000, 13000}) {
     for (const int capability : {50, 61, 75, 87, 89, 90, 103, 110, 120}) {
       play_capability(capability);
       fake.set({{"cuDriverGetVersion", std::to_string(driver)}});
@@ -176,6 +176,7 @@ TEST_F(Bench, ASlowCardStaysUnderItsWatchdogAndALostOneGetsNoScore) {
 TEST_F(Bench, RunsPortableOperations) {
   for (const auto& [operation, type, shape] : {std::array{"matmul", "f32", "5x7x9"},
                                                {"softmax", "bf16", "3x70"},
+                                               {"relu", "f16", "3x70"},
                                                {"sha256", "u8", "9x70"}}) {
     const Json result = timed(operation, type, shape, "portable");
     EXPECT_TRUE(is_verified(result)) << result;

@@ -1,4 +1,9 @@
 // Drivers that are broken, old, not ready or out of reach.
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <sonde/sonde.hpp>
+
 #include "fixture.hpp"
 
 namespace sonde::test {
@@ -17,6 +22,24 @@ TEST_F(Drivers, ListingOpensNothingAndHoldsNothing) {
   EXPECT_EQ(fake.take_log(), "loaded libcuda\ncuInit\nnvml started\nnvml stopped\n");
   ASSERT_EQ(count_in(sandbox.json({"list"})), 1);
   EXPECT_EQ(fake.take_log(), "");
+}
+
+// The fake, like the real driver, refuses a child that was forked after it started.
+TEST_F(Drivers, AHostThatListedMayForkAndListAgain) {
+  const auto sees_the_card = [] {
+    Registry registry;
+    registry.refresh();
+    return registry.machine()->devices.size() == 1;
+  };
+  const auto list_fork_and_list = [&] {
+    for (const auto& [name, value] : sandbox.environment) setenv(name.c_str(), value.c_str(), 1);
+    if (!sees_the_card() || contains(read_file("/proc/self/maps"), "libcuda.so")) return 1;
+    if (fork() == 0) _exit(sees_the_card() ? 0 : 1);
+    int status = 1;
+    wait(&status);
+    return status == 0 ? 0 : 2;
+  };
+  EXPECT_EXIT(_exit(list_fork_and_list()), testing::ExitedWithCode(0), "");
 }
 
 TEST_F(Drivers, OneThatEndsTheProcessFailsOnlyItsBackend) {

@@ -24,12 +24,12 @@ TEST_F(Identity, MasksShowWhatTheRecordedDriverShowed) {
 
 TEST_F(Identity, OrdinalsFollowTheMaskAndFactsFollowTheCard) {
   fake.set({{"cards", "2"}, {"1/nvml.nvmlDeviceGetPowerManagementLimit", "350000"}});
-  EXPECT_EQ(device_in(show(), "cuda:0").at("key"), first_uuid);
+  EXPECT_EQ(device_in(show(), "cuda:0").at("key"), Json(std::string("cuda/") + first_uuid));
   for (const char* mask : {"1,0", "1,9,0", "GPU-a111"}) {
     sandbox.environment["CUDA_VISIBLE_DEVICES"] = mask;
     const Json answer = show();
     EXPECT_EQ(count_in(answer), mask == std::string("1,0") ? 2 : 1);
-    EXPECT_EQ(device_in(answer, "cuda:0").at("key"), second_uuid);
+    EXPECT_EQ(device_in(answer, "cuda:0").at("key"), Json(std::string("cuda/") + second_uuid));
     EXPECT_EQ(property_of(device_in(answer, "cuda:0"), "device.share"), "power limit 350 W");
   }
 }
