@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "verify/dex_rules.hpp"
 #include "verify/reference.hpp"
@@ -92,8 +93,8 @@ std::vector<std::uint64_t> match_orders(std::span<const LimitOrder> orders) {
   std::vector<std::size_t> asks;
   for (std::size_t i = 0; i < orders.size(); ++i) (orders[i].buys ? bids : asks).push_back(i);
   const auto price = [&](std::size_t i) { return orders[i].price; };
-  std::ranges::stable_sort(bids, std::greater{}, price);
-  std::ranges::stable_sort(asks, std::less{}, price);
+  std::ranges::sort(bids, {}, [&](std::size_t i) { return std::pair(~price(i), i); });
+  std::ranges::sort(asks, {}, [&](std::size_t i) { return std::pair(price(i), i); });
 
   std::vector<std::uint64_t> fills(orders.size());
   const auto unfilled = [&](std::size_t i) { return orders[i].quantity - fills[i]; };

@@ -12,6 +12,7 @@
 
 #define SK_FN [[maybe_unused, gnu::always_inline]] static inline
 #define SK_STRUCT(name) struct name
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name.
 #define SK_TABLE(type, name, count) static constexpr type name[count]
 #define SK_CAST(type, value) static_cast<type>(value)
 #define SK_SPLAT(type, value) (type{} + (value))
