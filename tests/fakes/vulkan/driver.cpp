@@ -62,9 +62,9 @@ extern "C" [[gnu::visibility("default")]] PFN_vkVoidFunction vk_icdGetInstancePr
 
 // How the loader reaches functions that are newer than it is.
 extern "C" [[gnu::visibility("default")]] PFN_vkVoidFunction vk_icdGetPhysicalDeviceProcAddr(
-    VkInstance /*instance*/, const char* name) {
+    VkInstance instance, const char* name) {
   const bool known = std::string_view(name) == "vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR";
-  return known && !is_wrapping() ? replayed(name) : nullptr;
+  return known ? vk_icdGetInstanceProcAddr(instance, name) : nullptr;
 }
 
 }  // namespace sonde::fake

@@ -2,9 +2,11 @@
 //   timestampPeriod, timestampValidBits   Its timer, which then wraps in the middle of every run.
 //   timer_speed                           How many times too fast that timer runs.
 //   discrete = true                       It poses as a card, whose memory must be staged.
+//   f16_sums = true                       Its matrices that sum in f32 sum in f16 instead.
 #include <dlfcn.h>
 
 #include <cstdlib>
+#include <span>
 
 #include "driver.hpp"
 
@@ -57,6 +59,18 @@ void altered_queues(VkPhysicalDevice device, std::uint32_t* count, VkQueueFamily
   if (items != nullptr) items[0].timestampValidBits = timer_bits();
 }
 
+VkResult altered_matrices(VkPhysicalDevice device, std::uint32_t* count,
+                          VkCooperativeMatrixPropertiesKHR* items) {
+  const VkResult result =
+      REAL(vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR)(device, count, items);
+  if (items == nullptr || settings().number("f16_sums") == 0) return result;
+  for (auto& item : std::span(items, *count)) {
+    if (static_cast<vulkan::Component>(item.CType) == vulkan::Component::f32)
+      item.CType = item.ResultType = item.AType;
+  }
+  return result;
+}
+
 VkResult altered_timestamps(VkDevice device, VkQueryPool pool, std::uint32_t first,
                             std::uint32_t count, std::size_t size, void* data, VkDeviceSize stride,
                             VkQueryResultFlags flags) {
@@ -87,6 +101,7 @@ PFN_vkVoidFunction altered(const char* name, PFN_vkVoidFunction real) {
       {"vkGetPhysicalDeviceProperties2", untyped(altered_properties2)},
       {"vkGetPhysicalDeviceMemoryProperties2", untyped(altered_memory)},
       {"vkGetPhysicalDeviceQueueFamilyProperties", untyped(altered_queues)},
+      {"vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR", untyped(altered_matrices)},
       {"vkGetQueryPoolResults", untyped(altered_timestamps)},
       {"vkQueueSubmit", untyped(altered_submit)},
       {"vkGetDeviceProcAddr", untyped(device_function)},

@@ -32,16 +32,16 @@ TEST_P(VulkanBadDriver, IsNamedAndHidesNoOther) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Faults, VulkanBadDriver,
-                         testing::ValuesIn<std::vector<DriverFault>>({{"load", "crash"},
-                                                                      {"instance", "crash"},
-                                                                      {"devices", "crash"},
-                                                                      {"instance", "hang"},
-                                                                      {"load", "exit"},
-                                                                      {"devices", "exit"},
-                                                                      {"instance", "abort"},
-                                                                      {"instance", "throw"},
-                                                                      {"instance", "-1"},
-                                                                      {"devices", "-1"}}));
+                         testing::ValuesIn(std::vector<DriverFault>{{"load", "crash"},
+                                                                    {"instance", "crash"},
+                                                                    {"devices", "crash"},
+                                                                    {"instance", "hang"},
+                                                                    {"load", "exit"},
+                                                                    {"devices", "exit"},
+                                                                    {"instance", "abort"},
+                                                                    {"instance", "throw"},
+                                                                    {"instance", "-1"},
+                                                                    {"devices", "-1"}}));
 
 TEST_F(Vulkan, SlowAndNoisyDriversAreStillListed) {
   add_lavapipe();

@@ -104,5 +104,15 @@ TEST_F(Vulkan, NewerLavapipeVerifiesEveryCeilingAndItsMatrices) {
   EXPECT_EQ(device.at("measurements").at("matrix.f16").at("implementation"), "cooperative-matrix");
 }
 
+TEST_F(Vulkan, MatricesWithOnlyF16SumsVerify) {
+  const auto library = extra("test/lib/libvulkan_lvp.so");
+  if (!library || !SONDE_MATRIX_KERNELS_BUILT) GTEST_SKIP() << "needs mesa-lavapipe and shaderc";
+  add_fake_vulkan(sandbox, "narrow", "f16_sums = true\nrun_on = " + library->string());
+  const auto device = bench("matrix.f16");
+  expect_verified(device, {"matrix.f16"});
+  EXPECT_EQ(device.at("measurements").at("matrix.f16").at("implementation"),
+            "cooperative-matrix-f16-sums");
+}
+
 }  // namespace
 }  // namespace sonde::test
