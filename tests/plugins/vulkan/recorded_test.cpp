@@ -137,7 +137,8 @@ TEST_P(VulkanRecorded, MatchesItsReport) {
 
   const auto period = property_of(device, "vulkan.timestamp_period_seconds");
   EXPECT_EQ(period.is_null(), row.at(6) == "0");
-  if (!period.is_null()) EXPECT_NEAR(period.to_number<double>() * 1e9, std::stod(row.at(6)), 1e-6);
+  if (period.is_null()) return;
+  EXPECT_NEAR(period.to_number<double>() * 1e9, std::stod(row.at(6)), 1e-6);
 }
 
 INSTANTIATE_TEST_SUITE_P(Database, VulkanRecorded, testing::ValuesIn(recorded_gpus));
