@@ -37,11 +37,12 @@ std::vector<std::uint32_t> memory_types_for(const Adapter& adapter,
       types.push_back(type);
     }
   }
-  std::ranges::stable_sort(types, std::greater{}, [&](std::uint32_t type) {
+  // Among equals, drivers list the faster type first.
+  std::ranges::sort(types, std::greater{}, [&](std::uint32_t type) {
     const VkMemoryPropertyFlags flags = memory.memoryTypes[type].propertyFlags;
     const bool for_host = placement == Placement::host;
     return std::tuple(has_all(flags, local_memory) != for_host,
-                      for_host && has_all(flags, cached_memory), heap_bytes(type));
+                      for_host && has_all(flags, cached_memory), heap_bytes(type), ~type);
   });
   return types;
 }
