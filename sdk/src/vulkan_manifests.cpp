@@ -140,9 +140,14 @@ std::vector<std::string> isolating_environment(plugin::Report& report, const Man
   std::string layers = "VK_LOADER_LAYERS_DISABLE=~implicit~";
   for (const std::string& layer : list_variable(report, "VK_LOADER_LAYERS_DISABLE", ','))
     layers.append(",").append(layer);
-  // The second and the last are for loaders that predate the others.
-  return {"VK_DRIVER_FILES=" + manifest.path, "VK_ICD_FILENAMES=" + manifest.path,
-          "VK_ADD_DRIVER_FILES", layers, "NODEVICE_SELECT=1"};
+  // VK_ICD_FILENAMES and NODEVICE_SELECT are for older loaders. The loader's own sorting of devices
+  // is off because it crashes if one of them fails to list its extensions.
+  return {"VK_DRIVER_FILES=" + manifest.path,
+          "VK_ICD_FILENAMES=" + manifest.path,
+          "VK_ADD_DRIVER_FILES",
+          layers,
+          "NODEVICE_SELECT=1",
+          "VK_LOADER_DISABLE_SELECT=1"};
 }
 
 void load_driver(plugin::Report& report, const Manifest& manifest) {
