@@ -46,13 +46,9 @@ const char* kind_of(const Adapter& adapter) {
   }
 }
 
-// A software device's speed follows the cores that it gets.
 std::string software_share(plugin::Report& report) {
-  kit::Traits traits;
-  kit::size_for_host_cpu(traits);
   const auto limit = report.depends_on_variable("LP_NUM_THREADS");
-  return std::to_string(traits.resident_threads) + " resident threads" +
-         (limit ? ", LP_NUM_THREADS=" + *limit : "");
+  return kit::host_cpu_share() + (limit ? ", LP_NUM_THREADS=" + *limit : "");
 }
 
 void report_identity(plugin::Report& report, const Adapter& adapter) {

@@ -53,4 +53,6 @@ void size_for_host_cpu(Traits& traits) {
   traits.last_cache_bytes = last_cache_bytes_of(cpus);
 }
 
+std::string host_cpu_share() { return std::to_string(allowed_cpu_numbers().size()) + " CPUs"; }
+
 }  // namespace sonde::kit

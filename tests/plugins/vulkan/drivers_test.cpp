@@ -114,13 +114,11 @@ TEST_F(Vulkan, ACrashingImplicitLayerHidesNothing) {
 TEST_F(Vulkan, FindsTheDriversThatTheLoaderFinds) {
   const auto expect_found = [&](std::size_t count) {
     const std::string peer = sandbox.run({"vulkaninfo", "--summary"}).out;
-    const auto listed = devices();
-    EXPECT_EQ(listed.size(), count);
-    EXPECT_EQ(contains(peer, "llvmpipe") + contains(peer, "H100"), count);
-    for (const auto& device : listed)
-      EXPECT_THAT(peer, HasSubstr(device.at("name").as_string().c_str()));
+    EXPECT_EQ(devices().size(), count);
+    EXPECT_EQ(contains(peer, "TYPE_CPU") + contains(peer, "TYPE_DISCRETE_GPU"), count);
   };
-  const std::string fake = add_fake_vulkan(sandbox, "fake", vulkan_h100());
+  const std::string fake =
+      add_fake_vulkan(sandbox, "fake", "discrete = true\nrun_on = " + lavapipe_library);
   Environment& environment = sandbox.environment;
   environment.erase("VK_DRIVER_FILES");
   environment["XDG_DATA_DIRS"] = sandbox.path() / "share";

@@ -75,6 +75,14 @@ TEST_F(Vulkan, LavapipeIsSoftwareAndHasNoIdentity) {
                                       {"feature.matrix_units", false}});
 }
 
+TEST_F(Vulkan, ASoftwareDevicesResultsHoldForOneNumberOfThreads) {
+  add_lavapipe();
+  bench("compute.f32");
+  EXPECT_NE(measurement_of(devices().at(0), "compute.f32"), nullptr);
+  sandbox.environment["LP_NUM_THREADS"] = "1";
+  EXPECT_EQ(measurement_of(devices().at(0), "compute.f32"), nullptr);
+}
+
 TEST_F(VulkanValidated, EveryCeilingVerifies) {
   add_lavapipe();
   expect_verified(device_in(run_clean({"bench", "vulkan:0"}), "vulkan:0"), software_ceilings);
@@ -84,6 +92,12 @@ TEST_F(VulkanValidated, ACardsTransfersAreStaged) {
   add_fake_vulkan(sandbox, "card", "discrete = true\nrun_on = " + lavapipe_library);
   expect_verified(device_in(run_clean({"bench", "vulkan:0", "--only", "transfer.*"}), "vulkan:0"),
                   {"transfer.to_device", "transfer.to_host"});
+}
+
+TEST_F(VulkanValidated, EachDispatchSeesTheWritesOfTheLast) {
+  add_lavapipe();
+  const auto answer = run_clean({"compare", "--op", "reduce_sum", "--shape", "1x100000"});
+  EXPECT_EQ(answer.at("results").at(0).at("verified"), true);
 }
 
 // The nearest cache makes the most hops in a run, and older lavapipe cuts long loops short.

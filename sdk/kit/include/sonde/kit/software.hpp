@@ -9,4 +9,7 @@ namespace sonde::kit {
 // driver claims. Features and limits stay as they are.
 void size_for_host_cpu(Traits& traits);
 
+// For SONDE_KEY_SHARE: such a device's speed follows the processors that it gets.
+std::string host_cpu_share();
+
 }  // namespace sonde::kit
