@@ -1,0 +1,34 @@
+// The hashes, transforms and markets through the command, on a real Vulkan driver. The long cases
+// would pass lavapipe's cap on loops if a plan gave one thread too much.
+#include <gtest/gtest.h>
+
+#include <array>
+
+#include "support/sandbox.hpp"
+
+namespace sonde::test {
+namespace {
+
+TEST(ExactOperations, VerifyOnVulkan) {
+  const Sandbox sandbox;
+  const std::vector<std::array<std::string, 3>> cases{
+      {"sha256", "u8", "3x1001"},       {"keccak256", "u8", "2x400003"},
+      {"poseidon", "babybear", "67"},   {"merkle_root", "u8", "1001"},
+      {"ntt", "babybear", "3x32768"},   {"intt", "goldilocks", "3x512"},
+      {"poly_mul", "babybear", "5x99"}, {"swap", "u32", "3x32768"},
+      {"twap", "u32", "3x100003"},      {"order_match", "u32", "3x4096"}};
+  for (const auto& [operation, type, shape] : cases) {
+    const auto answer =
+        sandbox.json({"compare", "--backends", "vulkan", "--op", operation, "--dtype", type,
+                      "--shape", shape, "--iterations", "1", "--timeout", "120"});
+    const auto& results = answer.at("results").as_array();
+    ASSERT_FALSE(results.empty());
+    for (const auto& result : results) {
+      ASSERT_FALSE(result.as_object().contains("error")) << operation << ": " << result;
+      EXPECT_TRUE(result.at("verified").as_bool()) << operation;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace sonde::test
