@@ -6,10 +6,10 @@
 namespace sonde::test {
 namespace {
 
-using Message = std::vector<std::uint8_t>;
+using HashInput = std::vector<std::uint8_t>;
 
-Message seeded_message(std::uint32_t seed, std::size_t bytes) {
-  Message message(bytes);
+HashInput seeded_message(std::uint32_t seed, std::size_t bytes) {
+  HashInput message(bytes);
   Input(seed, 0, {DataType::u8, bytes}).store(0, std::as_writable_bytes(std::span(message)));
   return message;
 }
@@ -36,7 +36,7 @@ verify::HashDigest split_tree_root(std::span<const std::uint8_t> leaves) {
     return root;
   }
   const std::size_t split = std::bit_floor(leaves.size() - 1);
-  Message pair;
+  HashInput pair;
   for (const auto part : {leaves.first(split), leaves.subspan(split)})
     std::ranges::copy(split_tree_root(part), std::back_inserter(pair));
   return openssl_digest(EVP_sha256(), pair);
@@ -44,7 +44,7 @@ verify::HashDigest split_tree_root(std::span<const std::uint8_t> leaves) {
 
 TEST(HashReferences, AgreeWithOpenSslAtEveryLength) {
   for (std::uint32_t bytes = 0; bytes < 420; ++bytes) {
-    const Message message = seeded_message(bytes, bytes);
+    const HashInput message = seeded_message(bytes, bytes);
     EXPECT_EQ(verify::sha256_of(message), openssl_digest(EVP_sha256(), message)) << bytes;
     EXPECT_EQ(verify::keccak_of(message, 6), openssl_digest(EVP_sha3_256(), message)) << bytes;
   }
@@ -54,7 +54,7 @@ TEST(HashReferences, KeccakHasEthereumsPadding) {
   EXPECT_EQ(hex_of(verify::keccak_of({})),
             "c5d2460186f7233c927e7db2dcc703c0e500b653ca82273b7bfad8045d85a470");
   const std::string_view event = "Transfer(address,address,uint256)";
-  EXPECT_EQ(hex_of(verify::keccak_of(Message(event.begin(), event.end()))),
+  EXPECT_EQ(hex_of(verify::keccak_of(HashInput(event.begin(), event.end()))),
             "ddf252ad1be2c89b69c2b068fc378daa952ba7f163c4a11628f55a4df523b3ef");
 }
 
@@ -85,7 +85,7 @@ TEST(PortableHashes, PoseidonAndMerklePassAtOddSizes) {
 
 TEST(PortableHashes, TheLastNodeIsTheRootOfTheSplitTree) {
   for (const Case& wanted : cases_of("merkle_root", {{1}, {2}, {5}, {6}, {7}, {256}, {777}})) {
-    const Message tree = output_of(wanted);
+    const HashInput tree = output_of(wanted);
     const auto root = split_tree_root(seeded_message(wanted.seed, wanted.shape[0] * digest_bytes));
     EXPECT_TRUE(std::ranges::equal(std::span(tree).last(digest_bytes), root)) << wanted.shape[0];
   }

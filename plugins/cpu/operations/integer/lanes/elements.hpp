@@ -12,9 +12,9 @@
 
 #define SK_FN [[maybe_unused, gnu::always_inline]] static inline
 #define SK_STRUCT(name) struct name
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name.
 #define SK_TABLE(type, name, count) static constexpr type name[count]
 #define SK_CAST(type, value) static_cast<type>(value)
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a type.
 #define SK_SPLAT(type, value) (type{} + (value))
 #define SK_UNROLL _Pragma("GCC unroll 64")
 #define SK_UNROLL_4 _Pragma("GCC unroll 4")
