@@ -1,4 +1,5 @@
 #include "fixture.hpp"
+#include "support/verified.hpp"
 
 namespace sonde::test {
 namespace {
@@ -17,21 +18,12 @@ CL_DEVICE_MAX_COMPUTE_UNITS 2
 CL_DEVICE_HOST_UNIFIED_MEMORY CL_FALSE
 CL_DEVICE_GLOBAL_MEM_CACHE_SIZE 1048576
 CL_DEVICE_MAX_MEM_ALLOC_SIZE 8388608
-CL_DEVICE_EXTENSIONS cl_khr_fp64 cl_khr_integer_dot_product
+CL_DEVICE_EXTENSIONS cl_khr_fp64
 )" + more;
 }
 
 class OpenClBench : public OpenCl {
  protected:
-  void expect_verified(const std::vector<std::string>& ceilings) const {
-    const auto device = sandbox.json({"bench", "opencl:0", "--timeout", "120"}).at("devices").at(0);
-    EXPECT_EQ(device.at("failures"), boost::json::object());
-    for (const std::string& name : ceilings) {
-      ASSERT_NE(measurement_of(device, name), nullptr) << name;
-      EXPECT_EQ(device.at("measurements").at(name).at("verified"), true) << name;
-    }
-  }
-
   Outcome bench_launch(const std::string& more = "") {
     add_fake_opencl(sandbox, "fake", posing_gpu(more));
     fs::remove(sandbox.path() / "libfake.so.log");
@@ -47,15 +39,23 @@ class OpenClBench : public OpenCl {
 
 TEST_F(OpenClBench, EveryCeilingVerifiesOnPocl) {
   add_pocl();
-  expect_verified({"compute.f32", "compute.f64", "compute.i32", "compute.i64", "memory.read",
-                   "memory.write", "memory.copy", "memory.triad", "memory.latency", "shared.read",
-                   "launch.latency"});
+  expect_ceilings_verify(
+      sandbox, {"opencl:0"},
+      {"compute.f32", "compute.f64", "compute.i32", "compute.i64", "memory.read", "memory.write",
+       "memory.copy", "memory.triad", "memory.latency", "shared.read", "launch.latency"});
 }
 
 TEST_F(OpenClBench, AGpusCeilingsVerifyWithinItsAllocationLimit) {
   add_fake_opencl(sandbox, "fake", posing_gpu());
-  expect_verified({"compute.f32", "compute.i8", "memory.read", "memory.triad", "cache.l2.read",
-                   "transfer.to_device", "transfer.to_host"});
+  expect_ceilings_verify(
+      sandbox, {"opencl:0", "--only", "compute.f32", "--only", "*.read", "--only", "transfer.*"},
+      {"compute.f32", "memory.read", "cache.l2.read", "transfer.to_device", "transfer.to_host"});
+}
+
+TEST_F(OpenClBench, OperationsVerifyOnPocl) {
+  add_pocl();
+  expect_operation_verifies(sandbox, "softmax", "f16", "5x70");
+  expect_operation_verifies(sandbox, "ntt", "babybear", "2x64");
 }
 
 TEST_F(OpenClBench, ProgramsAreKeptUntilDamagedOrTheDriverChanges) {

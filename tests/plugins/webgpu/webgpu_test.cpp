@@ -2,7 +2,7 @@
 
 #include <boost/json/serialize.hpp>
 
-#include "support/sandbox.hpp"
+#include "support/verified.hpp"
 
 namespace sonde::test {
 namespace {
@@ -39,15 +39,6 @@ class WebGpu : public testing::Test {
   boost::json::array devices() const { return sandbox.json({"list"}).at("devices").as_array(); }
   boost::json::value backend() const {
     return backend_in(sandbox.json({"list", "--refresh"}), "webgpu");
-  }
-
-  void expect_verified(const std::vector<std::string>& ceilings) const {
-    const auto device = sandbox.json({"bench", "webgpu:0", "--timeout", "120"}).at("devices").at(0);
-    EXPECT_EQ(device.at("failures"), boost::json::object());
-    for (const std::string& name : ceilings) {
-      ASSERT_NE(measurement_of(device, name), nullptr) << name;
-      EXPECT_EQ(device.at("measurements").at(name).at("verified"), true) << name;
-    }
   }
 
   Sandbox sandbox;
@@ -149,17 +140,21 @@ TEST_F(WebGpu, TwinCardsStayApart) {
 }
 
 TEST_F(WebGpu, EveryCeilingVerifiesOverLavapipe) {
-  expect_verified({"compute.f32", "compute.f64", "compute.f16", "compute.i32", "compute.i64",
-                   "memory.read", "memory.write", "memory.copy", "memory.triad", "memory.latency",
-                   "shared.read", "launch.latency"});
+  expect_ceilings_verify(sandbox, {"webgpu:0"},
+                         {"compute.f32", "compute.f64", "compute.f16", "compute.i32", "compute.i64",
+                          "memory.read", "memory.write", "memory.copy", "memory.triad",
+                          "memory.latency", "shared.read", "launch.latency"});
 }
 
 TEST_F(WebGpu, ACardsTransfersAndFoldedDispatchesVerifyWithinItsLimits) {
   fake("CARDS", "1");
-  for (const char* name : {"transfer.to_device", "transfer.to_host", "memory.copy"}) {
-    const auto answer = sandbox.json({"bench", "webgpu:0", "--only", name});
-    EXPECT_EQ(answer.at("devices").at(0).at("measurements").at(name).at("verified"), true);
-  }
+  expect_ceilings_verify(sandbox, {"webgpu:0", "--only", "transfer.*", "--only", "memory.copy"},
+                         {"transfer.to_device", "transfer.to_host", "memory.copy"});
+}
+
+TEST_F(WebGpu, OperationsVerifyOverLavapipe) {
+  expect_operation_verifies(sandbox, "softmax", "f16", "5x70");
+  expect_operation_verifies(sandbox, "ntt", "babybear", "2x64");
 }
 
 TEST_F(WebGpu, TheHostsClockStandsInForAnImpossibleTimer) {
