@@ -4,6 +4,7 @@
 #include <iterator>
 #include <map>
 #include <sstream>
+#include <tuple>
 
 namespace sonde::opencl {
 namespace {
@@ -49,13 +50,14 @@ void forget_shared(std::vector<Device>& devices, std::string Device::* id) {
 void give_keys(std::vector<Device>& devices) {
   forget_shared(devices, &Device::uuid);
   forget_shared(devices, &Device::pci_address);
-  std::ranges::stable_sort(devices, {}, &Device::pci_address);
   std::map<std::string, int> twins;
   for (Device& device : devices) {
     std::string identity = device.uuid.empty() ? device.pci_address : device.uuid;
     if (identity.empty()) identity = device.name + "#" + std::to_string(twins[device.name]++);
     device.key = device.platform_name + "/" + identity;
   }
+  std::ranges::sort(devices, {},
+                    [](const Device& device) { return std::tie(device.pci_address, device.key); });
 }
 
 // Makes one of the calls that count handles and then list them.

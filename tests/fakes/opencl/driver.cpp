@@ -68,10 +68,10 @@ cl_int list(std::deque<Object>& objects, cl_uint room, Object** to, cl_uint* cou
 
 cl_int platform_info(cl_platform_id platform, cl_platform_info query, std::size_t size, void* to,
                      std::size_t* needed) {
-  if (query == CL_PLATFORM_EXTENSIONS) return answer({"cl_khr_icd", 11}, size, to, needed);
-  if (query == CL_PLATFORM_ICD_SUFFIX_KHR) return answer({"FAKE", 5}, size, to, needed);
-  const bool is_own = described.real_driver.empty();
-  return answer((is_own ? platform->name : described.platforms[0].name) + '\0', size, to, needed);
+  std::string text = described.real_driver.empty() ? platform->name : described.platforms[0].name;
+  if (query == CL_PLATFORM_EXTENSIONS) text = "cl_khr_icd";
+  if (query == CL_PLATFORM_ICD_SUFFIX_KHR) text = "FAKE";
+  return answer(text + '\0', size, to, needed);
 }
 
 cl_int device_ids(cl_platform_id platform, cl_device_type /*type*/, cl_uint room, cl_device_id* to,
