@@ -1,0 +1,48 @@
+#include <gtest/gtest.h>
+
+#include "support/sandbox.hpp"
+
+namespace sonde::test {
+namespace {
+
+boost::json::object cpu_result(const Sandbox& sandbox, const std::string& operation) {
+  const auto answer = sandbox.json({"compare", "--op", operation, "--backends", "cpu"});
+  return answer.at("results").at(0).as_object();
+}
+
+TEST(CpuSignaturesCommand, TimesWhatALibraryRuns) {
+  const Sandbox sandbox;
+  for (const char* operation : {"ecdsa_verify", "ed25519_verify"}) {
+    EXPECT_EQ(cpu_result(sandbox, operation)["verified"], true) << operation;
+  }
+}
+
+TEST(CpuSignaturesCommand, EstimatesWhatNoLibraryRuns) {
+  const Sandbox sandbox;
+  for (const char* operation : {"bls_verify", "msm", "bfv_add", "bfv_mul"}) {
+    boost::json::object result = cpu_result(sandbox, operation);
+    EXPECT_EQ(result["source"], "estimated") << operation;
+    EXPECT_NE(result["verified"], true) << operation;
+  }
+}
+
+TEST(CpuSignaturesCommand, UsesTheOpensslThatTheVariableNames) {
+  const auto library = extra("tools/lib/libcrypto.so.3");
+  if (!library) GTEST_SKIP() << "needs the extras' OpenSSL 3.5 or later";
+  Sandbox sandbox;
+  sandbox.environment["SONDE_LIBCRYPTO"] = library->string();
+  boost::json::object result = cpu_result(sandbox, "kyber_decaps");
+  EXPECT_EQ(result["implementation"], "openssl");
+  EXPECT_EQ(result["verified"], true);
+}
+
+TEST(CpuSignaturesCommand, ListingOpensNoLibrary) {
+  Sandbox sandbox;
+  sandbox.environment["SONDE_LIBCRYPTO"] = sandbox.write("libcrypto.so.3", "not a library");
+  EXPECT_EQ(backend_in(sandbox.json({"list", "--backends", "cpu"}), "cpu").at("state"), "ready");
+  const Outcome outcome = sandbox.sonde({"compare", "--op", "ed25519_verify", "--backends", "cpu"});
+  EXPECT_TRUE(contains(outcome.out + outcome.err, "SONDE_LIBCRYPTO")) << outcome.out << outcome.err;
+}
+
+}  // namespace
+}  // namespace sonde::test
