@@ -51,14 +51,18 @@ class Surveyor {
 
     std::vector<PluginAnswer> answers(candidates.size());
     for (auto& [stem, namesakes] : by_stem) {
+      const auto position_of = [&, &group = namesakes.candidates](std::size_t i) {
+        return static_cast<std::size_t>(group[i] - candidates.data());
+      };
       for (std::size_t i = 0; i < namesakes.candidates.size(); ++i) {
         const Candidate& candidate = *namesakes.candidates[i];
-        PluginAnswer& answer = answers[static_cast<std::size_t>(&candidate - candidates.data())];
+        PluginAnswer& answer = answers[position_of(i)];
         if (i < namesakes.answers.size()) {
           answer = std::move(namesakes.answers[i]);
         } else {
-          answer.file.refusal =
-              namesakes.candidates[namesakes.answers.size() - 1]->source.path + " comes first";
+          const PluginFile& winner = answers[position_of(namesakes.answers.size() - 1)].file;
+          answer.file.name = winner.name;
+          answer.file.refusal = winner.path + " comes first";
         }
         answer.file.path = clean_text(candidate.source.path.c_str());
         if (answer.file.name.empty()) answer.file.name = stem;

@@ -37,7 +37,7 @@ class ChipMatcher {
     const std::string uuid = uuid_of(device);
     const std::string address = pci_address_of(device);
     const bool owns_address = !address.empty() && !device.properties.flag(SONDE_KEY_PARTITION);
-    std::optional<std::size_t> found = find_by_uuid(uuid, address, device.backend);
+    std::optional<std::size_t> found = find_by_uuid(uuid, address, device);
     if (!found && owns_address && by_address_.contains(address)) found = by_address_[address];
     if (!found) {
       const bool first_uuid = !uuid.empty() && !by_uuid_.contains(uuid);
@@ -54,12 +54,14 @@ class ChipMatcher {
  private:
   // Some drivers give twin cards one UUID, so it must not contradict what else is known.
   std::optional<std::size_t> find_by_uuid(const std::string& uuid, const std::string& address,
-                                          const std::string& backend) const {
+                                          const Device& device) const {
     for (auto [at, end] = by_uuid_.equal_range(uuid); at != end; ++at) {
       const Chip& chip = chips_[at->second];
       const bool both_addressed = !address.empty() && !chip.address.empty();
-      if (both_addressed ? address == chip.address : !chip.backends.contains(backend))
-        return at->second;
+      if (both_addressed && address != chip.address) continue;
+      // The slices of a card share its address, and in some drivers its UUID too.
+      const bool proven = both_addressed && !device.properties.flag(SONDE_KEY_PARTITION);
+      if (proven || !chip.backends.contains(device.backend)) return at->second;
     }
     return std::nullopt;
   }

@@ -31,7 +31,10 @@ void add_new_devices(Probe& whole, Probe& part, std::size_t part_number,
   for (std::size_t i = 0; i < part.devices.size(); ++i) {
     ProbedDevice& device = part.devices[i];
     device.part = part_number;
-    if (device.key.empty()) device.key = std::to_string(i);
+    if (device.key.empty()) {
+      device.key =
+          (whole.parts.empty() ? "" : whole.parts[part_number].name + "#") + std::to_string(i);
+    }
     if (keys.insert(device.key).second) whole.devices.push_back(std::move(device));
   }
 }
@@ -60,6 +63,9 @@ void merge_parts(PluginAnswer& answer, std::vector<PartAnswer>& parts, double ti
     const bool agreed =
         !absences.empty() && std::ranges::count(absences, absences[0]) == std::ssize(absences);
     whole.problems = {agreed ? absences[0] : "no device was found"};
+    // A driver that works and lists nothing may only be starting, after a boot or a resume.
+    if (absences.size() < parts.size())
+      answer.expires = platform::unix_seconds() + longest_failure_seconds;
   }
 }
 
@@ -81,6 +87,9 @@ void load_and_probe(const Settings& settings, const PluginSource& source, Plugin
   answer.file.version = text_at(loaded.body, "version");
   if (loaded.timed_out) answer.missed_deadline = settings.timeout();
   if (answer.file.name.empty()) answer.file.refusal = loaded.reason;
+  // A plugin that an upgrade left behind must not cost every later call a worker.
+  if (loaded.status == SONDE_WRONG_ABI)
+    answer.expires = platform::unix_seconds() + longest_failure_seconds;
   if (answer.file.name.empty() || !is_wanted(settings, answer.file.name)) return;
 
   answer.probe = std::move(description);
@@ -119,7 +128,7 @@ PluginAnswer probe_plugin(const Settings& settings, const PluginSource& source) 
         .devices = {}, .problems = {"its answer was garbled"}, .dependencies = {}, .parts = {}};
   }
   // A quick failure is as good as forgotten, and a slow one is kept for long enough to pay.
-  if (answer.state == State::failed) {
+  if (answer.state == State::failed && answer.expires == 0) {
     const double kept =
         spent.seconds() < 0.5 ? 0 : std::min(20 * spent.seconds(), longest_failure_seconds);
     answer.expires = platform::unix_seconds() + kept;

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <csignal>
 #include <cstring>
 #include <sonde/units.hpp>
@@ -153,14 +154,16 @@ std::string Child::ask(const std::string& line, double deadline_seconds) {
   for (std::size_t searched = 0; received_.find('\n', searched) == std::string::npos;) {
     searched = received_.size();
     const double left = deadline_seconds - waiting.seconds();
-    if (left <= 0)
-      throw ChildError("timed out after " + format_figure(deadline_seconds) + " s", true);
     if (received_.size() > max_message_bytes) throw ChildError("its answer is larger than 16 MiB");
     std::array<pollfd, 2> waits{{{socket_.get(), POLLIN, 0}, {output_.get(), POLLIN, 0}}};
     // It wakes now and then, since a process that the child forked may hold the socket open.
-    poll(waits.data(), waits.size(), static_cast<int>(std::min(left, 0.25) * 1000) + 1);
+    poll(waits.data(), waits.size(),
+         static_cast<int>(std::ceil(std::clamp(left, 0.0, 0.25) * 1000)));
     if (waits[1].revents != 0) drain_output();
     if (waits[0].revents != 0 ? !receive() : has_ended()) throw_ended();
+    // An answer that came while the host was stopped is not late.
+    if (left <= 0 && waits[0].revents == 0)
+      throw ChildError("timed out after " + format_figure(deadline_seconds) + " s", true);
   }
   drain_output();
   return take_line(received_);
