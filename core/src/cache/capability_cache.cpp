@@ -11,13 +11,31 @@ namespace {
 // Rises when the sampling loop or a workload changes so that older figures do not compare.
 constexpr int method_version = 1;
 
+Ceilings read_ceilings(const std::string& path, const platform::LogSink& log) {
+  Ceilings ceilings;
+  const bool whole = read_cached(path, log, [&](const json::value& content) {
+    for (const auto& [name, value] : content.at("measurements").as_object())
+      ceilings.emplace(name, measurement_from(value));
+  });
+  if (!whole) ceilings.clear();
+  return ceilings;
+}
+
 }  // namespace
+
+void update(Ceilings& kept, const Ceilings& fresh) {
+  for (const auto& [name, measurement] : fresh) {
+    const auto [old, added] = kept.try_emplace(name, measurement);
+    if (!added && supersedes(measurement, old->second)) old->second = measurement;
+  }
+}
 
 std::string CapabilityCache::entry_for(const std::string& machine,
                                        const std::string& plugin_version, const Device& device) {
   const std::string method = std::to_string(method_version);
   const std::vector<std::string_view> validity = {device.key,
                                                   device.name(),
+                                                  device.properties.text(SONDE_KEY_UUID),
                                                   device.properties.text(SONDE_KEY_DRIVER_VERSION),
                                                   device.properties.text(SONDE_KEY_SHARE),
                                                   plugin_version,
@@ -26,17 +44,13 @@ std::string CapabilityCache::entry_for(const std::string& machine,
 }
 
 Ceilings CapabilityCache::ceilings(const std::string& entry) const {
-  Ceilings all;
-  for (const std::string& path :
-       {own_path(entry + ".json"), system_folder_ + "/" + entry + ".json"}) {
-    read_cached(path, log_, [&](const json::value& content) {
-      Ceilings stored;
-      for (const auto& [name, value] : content.at("measurements").as_object())
-        stored.emplace(name, measurement_from(value));
-      all.merge(stored);
-    });
-  }
+  Ceilings all = read_ceilings(system_folder_ + "/" + entry + ".json", log_);
+  update(all, own_ceilings(entry));
   return all;
+}
+
+Ceilings CapabilityCache::own_ceilings(const std::string& entry) const {
+  return read_ceilings(own_path(entry + ".json"), log_);
 }
 
 void CapabilityCache::store(const std::string& entry, const Device& device,
@@ -65,7 +79,9 @@ void CapabilityCache::store(const std::string& entry, const Operations& operatio
 
 std::string CapabilityCache::scratch_folder(const Device& device) const {
   const std::string folder = own_path("scratch/" + digest(device.backend));
-  return !folder.empty() && platform::make_folders_for(folder + "/") ? folder : "";
+  // The ABI's strings are UTF-8, and a home folder's name need not be.
+  const bool can_pass = !folder.empty() && clean_text(folder.c_str()) == folder;
+  return can_pass && platform::make_folders_for(folder + "/") ? folder : "";
 }
 
 // With the boot in its name, machines that share a home folder do not wait for each other.

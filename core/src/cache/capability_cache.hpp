@@ -15,6 +15,9 @@ inline bool supersedes(const Measurement& fresh, const Measurement& old) {
   return !fresh.disturbed || old.disturbed;
 }
 
+// Takes each fresh measurement that supersedes the kept one.
+void update(Ceilings& kept, const Ceilings& fresh);
+
 // The user's folder, over an administrator's that is only read.
 class CapabilityCache {
  public:
@@ -28,6 +31,7 @@ class CapabilityCache {
                                const Device& device);
 
   Ceilings ceilings(const std::string& entry) const;
+  Ceilings own_ceilings(const std::string& entry) const;  // Without the administrator's.
   void store(const std::string& entry, const Device& device, const Ceilings& ceilings) const;
   // In a file of their own, which listing devices does not read.
   Operations operations(const std::string& entry) const;

@@ -14,8 +14,13 @@ constexpr std::int64_t day = 24 * 3600;
 enum class Area : std::uint8_t { views, devices, scratch };
 using Visit = std::function<void(Area, const std::string& path, const platform::FileInfo&)>;
 
-bool starts_with_digest(std::string_view name) {
-  return name.size() >= 16 && name.find_first_not_of("0123456789abcdef") >= 16;
+// A digest, with one of the endings that a view's files have, or alone for another area's folder.
+bool is_own_name(Area area, std::string_view name) {
+  if (name.size() < 16 || name.find_first_not_of("0123456789abcdef") < 16) return false;
+  name.remove_prefix(16);
+  if (area != Area::views) return name.empty();
+  return name.starts_with(".json") || name.starts_with(".variables.json") || name == ".lock" ||
+         name.starts_with(".pruned");
 }
 
 // Each area holds files and folders that are named by a digest. Links are not followed.
@@ -27,7 +32,7 @@ void visit_files(const std::string& folder, const Visit& visit) {
     std::error_code error;
     for (fs::recursive_directory_iterator at(fs::path(folder) / name, error), end;
          !error && at != end; at.increment(error)) {
-      if (at.depth() == 0 && !starts_with_digest(at->path().filename().native())) {
+      if (at.depth() == 0 && !is_own_name(area, at->path().filename().native())) {
         at.disable_recursion_pending();
       } else if (const auto about = platform::file_info(at->path()); about && !about->is_folder) {
         visit(area, at->path(), *about);

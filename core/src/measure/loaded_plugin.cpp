@@ -139,6 +139,15 @@ void LoadedPlugin::close_device() {
   if (device_ != nullptr) table_.close_device(std::exchange(device_, nullptr));
 }
 
+void LoadedPlugin::check_own(sonde_bench* bench) {
+  try {
+    call(table_.check, bench);
+  } catch (const PluginError& error) {
+    if (table_.check == nullptr || error.status() != SONDE_FAILED) throw;
+    throw verify::WrongOutput(std::string("wrong output: ") + error.what());
+  }
+}
+
 Measurement LoadedPlugin::measure(const Offer& offer, const Sampling& sampling) {
   // A new seed for each case, so that what the last one left in memory cannot pass for its output.
   const std::uint32_t seed = sonde_input_word(0, 0, ++cases_opened_);
@@ -169,7 +178,7 @@ Measurement LoadedPlugin::measure(const Offer& offer, const Sampling& sampling) 
     return seconds;
   };
   const auto check = [&](std::uint32_t iterations) {
-    if (!known) return call(table_.check, bench);
+    if (!known) return check_own(bench);
     verify::check(*known, iterations, [&](std::uint64_t offset, std::span<std::byte> to) {
       call(table_.read, bench, offset, to.data(), to.size());
     });

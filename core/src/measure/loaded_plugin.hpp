@@ -35,6 +35,7 @@ class LoadedPlugin {
  private:
   template <class Function, class... Arguments>
   void call(Function* function, Arguments... arguments);
+  void check_own(sonde_bench* bench);
 
   platform::LogSink log_;
   std::string reason_;

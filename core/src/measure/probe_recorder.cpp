@@ -35,7 +35,11 @@ sonde_report recording_to(Probe& answer) {
   report.flag = [](void* context, const char* key, std::int32_t value, std::int32_t source) {
     record_property(context, key, value != 0, source);
   };
-  report.integer = record_property<std::int64_t>;
+  report.integer = [](void* context, const char* key, std::int64_t value, std::int32_t source) {
+    // A size below zero is a driver's "not supported", or a subtraction that wrapped.
+    if (value >= 0 || !clean_text(key).ends_with("bytes"))
+      record_property(context, key, value, source);
+  };
   report.real = [](void* context, const char* key, double value, std::int32_t source) {
     if (std::isfinite(value)) record_property(context, key, value, source);
   };

@@ -70,10 +70,9 @@ class Sampler {
     least_seconds_ = std::min(least_seconds_, seconds);
     const bool fixed = sampling_.iterations != 0 || host_seconds_ > slow_launch_seconds;
     if (seconds > 0 && (fixed || seconds >= 0.6 * sampling_.launch_seconds)) return false;
-    if (fixed || iterations_ >= most_iterations ||
-        (iterations_ >= 1 << 16 && seconds <= 2 * least_seconds_)) {
+    if (fixed || (iterations_ >= 1 << 16 && seconds <= 2 * least_seconds_))
       throw std::runtime_error("its time does not grow with its work");
-    }
+    if (iterations_ >= most_iterations) return false;
     const double factor = std::min(sampling_.launch_seconds / seconds, 32.0);
     iterations_ = static_cast<std::uint32_t>(
         std::min<double>(std::ceil(iterations_ * factor), most_iterations));

@@ -68,7 +68,8 @@ std::string clean_text(const char* text, std::size_t limit) {
 std::string printable(std::string_view text) {
   return for_each_character(text, [](char32_t c, std::string& out) {
     const bool control = c < 0x20 || (c >= 0x7F && c < 0xA0);
-    const bool direction = (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
+    const bool direction = c == 0x061C || c == 0x200E || c == 0x200F ||
+                           (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
     if (!control && !direction) return append_character(c, out);
     std::array<char, 8> escape{};
     std::snprintf(escape.data(), escape.size(), control ? "\\x%02x" : "\\u%04x",
@@ -111,9 +112,11 @@ std::int64_t parse_time(std::string_view text) {
     return value;
   };
   const sys_days date = year(field(0, 4)) / field(5, 2) / field(8, 2);
-  return (date + hours(field(11, 2)) + minutes(field(14, 2)) + seconds(field(17, 2)))
-      .time_since_epoch()
-      .count();
+  const sys_seconds time =
+      date + hours(field(11, 2)) + minutes(field(14, 2)) + seconds(field(17, 2));
+  if (format_time(time.time_since_epoch().count()) != text)
+    throw std::invalid_argument("not a time: " + std::string(text));
+  return time.time_since_epoch().count();
 }
 
 std::int64_t unix_now() {

@@ -59,6 +59,15 @@ void require_a_match(const std::vector<Offer>& offers, const std::vector<const O
                                                   "; choose from " + join(names, ", ");
 }
 
+// It reads just before it writes: where there are no locks, others may have stored meanwhile.
+void keep_figures(const DeviceSession& session, const Device& result,
+                  const std::set<std::string>& wrong) {
+  Ceilings stored = session.cache().own_ceilings(session.entry());
+  for (const std::string& ceiling : wrong) stored.erase(ceiling);
+  update(stored, result.measurements);
+  session.cache().store(session.entry(), result, stored);
+}
+
 }  // namespace
 
 Device measure_ceilings(DeviceSession& session, const BenchOptions& options) {
@@ -66,7 +75,7 @@ Device measure_ceilings(DeviceSession& session, const BenchOptions& options) {
   Device result = session.device();
   result.measurements.clear();
   // Another process may have measured while this one waited for the device.
-  Ceilings stored = session.cache().ceilings(session.entry());
+  const Ceilings stored = session.cache().ceilings(session.entry());
 
   std::vector<const Offer*> chosen;
   for (const Offer& offer : session.offers()) {
@@ -94,14 +103,11 @@ Device measure_ceilings(DeviceSession& session, const BenchOptions& options) {
     add_attempt(result, offer.ceiling, attempt);
   }
 
-  for (const std::string& ceiling : wrong) stored.erase(ceiling);
-  for (const auto& [ceiling, fresh] : result.measurements) {
-    const auto [kept, added] = stored.try_emplace(ceiling, fresh);
-    if (supersedes(fresh, kept->second)) kept->second = fresh;
-    if (!result.faulty) result.failures.erase(ceiling);
+  if (!result.faulty) {
+    std::erase_if(result.failures,
+                  [&](const auto& failure) { return result.measurements.contains(failure.first); });
   }
-  if (!result.measurements.empty() || !wrong.empty())
-    session.cache().store(session.entry(), result, stored);
+  if (!result.measurements.empty() || !wrong.empty()) keep_figures(session, result, wrong);
   return result;
 }
 

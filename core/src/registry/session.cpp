@@ -14,7 +14,15 @@ Status ask_status(Channel& channel, const Settings& settings, const Device& devi
                   const Route& route) {
   const Reply reply = channel.ask({{"do", "status"}, {"key", route.key}}, settings.timeout());
   if (!reply.ok()) return {device.id(), {}, reply.reason};
-  return {device.id(), properties_from(reply.body.at("properties"))};
+  const Properties live = properties_from(reply.body.at("properties"));
+  // More free memory than there is in all is no reading.
+  const auto total = device.properties.count(SONDE_KEY_MEMORY_TOTAL);
+  const bool impossible = total && live.count(SONDE_KEY_MEMORY_FREE) > total;
+  Status status{device.id()};
+  for (const auto& [key, property] : live) {
+    if (!impossible || key != SONDE_KEY_MEMORY_FREE) status.properties.set(key, property);
+  }
+  return status;
 }
 
 std::optional<std::uint64_t> available_memory(const Device& device, const Properties& live) {
