@@ -2,8 +2,13 @@ add_subdirectory(../fakes/plugins fakes)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp decisions/*.cpp)
 sonde_add_test(core ${sources} LINK sonde_core
-  NEEDS sonde_cli fake_plugin not_a_plugin needy_plugin no_locks)
+  NEEDS sonde_cli fake_plugin not_a_plugin needy_plugin no_locks guest)
 # GoogleTest and Boost.JSON take longer to parse than the tests do.
 target_precompile_headers(core_test PRIVATE <gmock/gmock.h> <boost/json.hpp> <filesystem>)
 # Like the command, it finds the worker in ../lib/sonde.
 set_target_properties(core_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+sonde_add_test(library library/embedding_test.cpp LINK Sonde::sonde NEEDS sonde_cli fake_plugin)
+add_library(guest MODULE library/guest.cpp)
+target_link_libraries(guest PRIVATE Sonde::sonde)
+set_target_properties(guest PROPERTIES PREFIX "")

@@ -56,4 +56,28 @@ bool eventually(Condition condition) {
   return condition();
 }
 
+// A process that has ended counts as gone, even if nobody has reaped it.
+inline bool is_running(int process) {
+  const std::string state = read_file("/proc/" + std::to_string(process) + "/stat");
+  return !state.empty() && !contains(state, ") Z ");
+}
+
+inline std::vector<std::filesystem::path> files_under(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> files;
+  std::error_code missing;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder, missing)) {
+    if (entry.is_regular_file()) files.push_back(entry);
+  }
+  return files;
+}
+
+inline std::ptrdiff_t entries_in(const char* folder) {
+  return std::distance(std::filesystem::directory_iterator(folder), {});
+}
+
+// Runs shell commands, in which "$0" is the built command.
+inline Outcome shell(const Sandbox& sandbox, const std::string& commands) {
+  return sandbox.run({"sh", "-c", commands, built("bin/sonde")});
+}
+
 }  // namespace sonde::test

@@ -85,8 +85,9 @@ static void read_lines(const char* suffix, int live) {
   if (file != NULL) fclose(file);
 }
 
+/* What concerns the whole plugin is asked with an empty key, and may stand anywhere. */
 static int concerns(const struct line* line, const char* verb, const char* key) {
-  return is(line->word[0], verb) && (line->device == NULL || is(line->device, key));
+  return is(line->word[0], verb) && (line->device == NULL || is(key, "") || is(line->device, key));
 }
 
 static const char* setting(const char* verb, const char* key, const char* otherwise) {
