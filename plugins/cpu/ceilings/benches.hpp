@@ -1,0 +1,59 @@
+// The benches of the ceilings' workloads. Each takes only shapes that offers.cpp makes.
+#pragma once
+
+#include <memory>
+#include <sonde/plugin.hpp>
+
+#include "ceilings/kernels/kernels.hpp"
+#include "runtime/operation_bench.hpp"
+
+namespace sonde::cpu {
+
+using BenchPointer = std::unique_ptr<plugin::Bench>;
+
+// Where a case runs: on the context's team, or on a part of its CPUs.
+struct Site {
+  Context& context;
+  Team& team;
+};
+
+// A bench whose output is one buffer.
+class CeilingBench : public plugin::Bench {
+ public:
+  void read(std::uint64_t offset, std::span<std::byte> to) override {
+    read_range(output_.bytes(), offset, to);
+  }
+
+ protected:
+  CeilingBench(const Site& site, const Case& wanted)
+      : arena_(site.context.arena),
+        team_(site.team),
+        wanted_(wanted),
+        layout_(layout_of(wanted)),
+        output_(arena_.allocate(layout_.output.bytes(), team_)) {}
+
+  Buffer filled_input(std::uint32_t number) {
+    const BufferLayout& input = layout_.inputs.at(number);
+    Buffer buffer = arena_.allocate(input.bytes(), team_);
+    fill_input(team_, input_of(wanted_, layout_, number), input.type, buffer.bytes());
+    return buffer;
+  }
+
+  Arena& arena_;
+  Team& team_;
+  Case wanted_;
+  Layout layout_;
+  Buffer output_;
+};
+
+// The bytes of one lane of a chain: a word, for a dot product.
+inline std::uint64_t lane_bytes(DataType type) { return type == DataType::u8 ? 4 : bytes_of(type); }
+
+BenchPointer open_chains(const Site& site, const Case& wanted, const ChainKernel& kernel);
+BenchPointer open_tiles(const Site& site, const Case& wanted, const TileKernel& kernel);
+BenchPointer open_read(const Site& site, const Case& wanted, const MemoryKernels& kernels);
+BenchPointer open_stream(const Site& site, const Case& wanted, const MemoryKernels& kernels);
+BenchPointer open_chase(const Site& site, const Case& wanted, const MemoryKernels& kernels);
+BenchPointer open_launch(const Site& site, const Case& wanted);
+
+}  // namespace sonde::cpu

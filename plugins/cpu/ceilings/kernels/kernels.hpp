@@ -1,0 +1,45 @@
+// The inner loops of the workloads in sonde/workloads.hpp, as tables of plain functions.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <sonde/data_type.hpp>
+
+namespace sonde::cpu {
+
+// fma_chain, mad_ring or dot_ring on one vector of lanes.
+struct ChainKernel {
+  DataType type;
+  unsigned vector_bytes;
+  unsigned chains;
+  // `start` is a vector for each chain, then the lanes' constants. `end` takes the chains.
+  void (*advance)(const std::byte* start, std::byte* end, std::uint64_t steps);
+};
+
+inline constexpr unsigned tile_sums = 16;
+
+// tile_product. The operands are words, each holding the 2 or 4 elements that are next along K.
+struct TileKernel {
+  DataType type;
+  bool matrix_unit;
+  unsigned m, n, k_words;
+  // `a` is m by k_words and `b` is k_words by n. Gives tile_sums partial sums, f32 or i32.
+  void (*multiply)(const std::uint32_t* a, const std::uint32_t* b, std::byte* sums,
+                   std::uint64_t steps);
+};
+
+// Counts and positions are multiples of this many words.
+inline constexpr std::uint64_t memory_block_words = 128;
+
+// Stores bypass the caches.
+struct MemoryKernels {
+  using Word = std::uint32_t;
+  Word (*sum)(const Word* in, std::uint64_t count, Word passes);
+  void (*write)(Word* out, std::uint64_t count, Word first, Word step);
+  void (*copy)(Word* out, const Word* in, std::uint64_t count, Word added);
+  void (*triad)(float* out, const float* a, const float* b, std::uint64_t count, float factor);
+  // Fills the 64 bytes at `line` with copies of `link`. Not fenced.
+  void (*link)(std::byte* line, const std::byte* link);
+};
+
+}  // namespace sonde::cpu

@@ -1,0 +1,123 @@
+// Each loop, once, for any width of vector. Everything here has internal linkage and calls nothing
+// in the standard library, so the linker cannot give one file's wider code to another.
+#pragma once
+
+#include "ceilings/kernels/kernels.hpp"
+
+#define SONDE_UNROLLED _Pragma("GCC unroll 32")
+
+namespace sonde::cpu {
+namespace {
+
+template <class Element, unsigned Bytes>
+struct VectorOf {
+  typedef Element Type __attribute__((vector_size(Bytes)));
+};
+template <class Element, unsigned Bytes>
+using Vector = typename VectorOf<Element, Bytes>::Type;
+
+template <class V>
+V load(const void* from) {
+  V value;
+  __builtin_memcpy(&value, from, sizeof value);
+  return value;
+}
+
+template <class V>
+void store(void* to, V value) {
+  __builtin_memcpy(to, &value, sizeof value);
+}
+
+// Steps give a chain's next value from its own, its neighbour's and the lane's constant.
+struct SquareAndAdd {
+  template <class V>
+  static V next(V x, V /*neighbour*/, V constant) {
+    return x * x + constant;
+  }
+};
+
+struct MultiplyAndAdd {
+  template <class V>
+  static V next(V x, V neighbour, V constant) {
+    return x + neighbour * constant;
+  }
+};
+
+template <class V, unsigned Chains, class Step>
+void advance_chains(const std::byte* start, std::byte* end, std::uint64_t steps) {
+  V x[Chains];
+  SONDE_UNROLLED for (unsigned j = 0; j < Chains; ++j) x[j] = load<V>(start + j * sizeof(V));
+  const V constant = load<V>(start + Chains * sizeof(V));
+  do {
+    SONDE_UNROLLED for (unsigned j = 0; j < Chains; ++j) {
+      x[j] = Step::next(x[j], x[(j + 1) % Chains], constant);
+    }
+  } while (--steps > 0);
+  SONDE_UNROLLED for (unsigned j = 0; j < Chains; ++j) store(end + j * sizeof(V), x[j]);
+}
+
+// Enough chains to hide any latency, and few enough to stay in registers.
+template <class Element, unsigned Bytes, class Step, unsigned Chains = (Bytes == 64 ? 24 : 14)>
+constexpr ChainKernel chain_kernel(DataType type) {
+  return {type, Bytes, Chains, advance_chains<Vector<Element, Bytes>, Chains, Step>};
+}
+
+// `Unit` has `bytes`, a store that bypasses the caches, and the fence that follows such stores.
+template <class Unit>
+struct MemoryLoops {
+  using Word = std::uint32_t;
+  using Words = Vector<Word, Unit::bytes>;
+  using Floats = Vector<float, Unit::bytes>;
+  static constexpr unsigned lanes = Unit::bytes / sizeof(Word);
+
+  static Word sum(const Word* in, std::uint64_t count, Word passes) {
+    constexpr unsigned ways = 8;
+    Words sums[ways] = {};
+    for (; passes > 0; --passes) {
+      asm volatile("" ::: "memory");  // Every pass must load again.
+      for (const Word* at = in; at != in + count; at += ways * lanes) {
+        SONDE_UNROLLED for (unsigned j = 0; j < ways; ++j) sums[j] += load<Words>(at + j * lanes);
+      }
+    }
+    SONDE_UNROLLED for (unsigned j = 1; j < ways; ++j) sums[0] += sums[j];
+    Word total = 0;
+    SONDE_UNROLLED for (unsigned lane = 0; lane < lanes; ++lane) total += sums[0][lane];
+    return total;
+  }
+
+  template <class Element, class Make>
+  static void stream(Element* out, std::uint64_t count, Make make) {
+    for (std::uint64_t i = 0; i < count; i += 4 * lanes) {
+      SONDE_UNROLLED for (unsigned j = 0; j < 4; ++j) {
+        Unit::stream(out + i + j * lanes, make(i + j * lanes));
+      }
+    }
+    Unit::fence();
+  }
+
+  static void write(Word* out, std::uint64_t count, Word first, Word step) {
+    Words value{};
+    for (unsigned lane = 0; lane < lanes; ++lane) value[lane] = first + (lane - lanes) * step;
+    stream(out, count, [&](std::uint64_t) { return value += lanes * step; });
+  }
+
+  static void copy(Word* out, const Word* in, std::uint64_t count, Word added) {
+    stream(out, count, [=](std::uint64_t i) { return load<Words>(in + i) + added; });
+  }
+
+  static void triad(float* out, const float* a, const float* b, std::uint64_t count, float factor) {
+    stream(out, count,
+           [=](std::uint64_t i) { return load<Floats>(a + i) + factor * load<Floats>(b + i); });
+  }
+
+  static void link(std::byte* line, const std::byte* link) {
+    const auto links =
+        Vector<std::uintptr_t, Unit::bytes>{} + reinterpret_cast<std::uintptr_t>(link);
+    for (unsigned at = 0; at < 64; at += Unit::bytes) Unit::stream(line + at, links);
+  }
+
+  static constexpr MemoryKernels kernels{sum, write, copy, triad, link};
+};
+
+}  // namespace
+}  // namespace sonde::cpu
