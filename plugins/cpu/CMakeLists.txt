@@ -8,7 +8,7 @@ add_library(sonde_cpu_runtime STATIC ${runtime_sources})
 target_include_directories(sonde_cpu_runtime PUBLIC . PRIVATE ${HWLOC_INCLUDE_DIR})
 target_link_libraries(sonde_cpu_runtime PUBLIC Sonde::sdk Threads::Threads PRIVATE ${HWLOC_LIBRARY})
 
-sonde_add_plugin(cpu plugin.cpp device.cpp probe.cpp)
+sonde_add_plugin(cpu plugin.cpp device.cpp probe.cpp status.cpp)
 target_include_directories(sonde_cpu PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(sonde_cpu PRIVATE sonde_cpu_runtime)
 

@@ -1,13 +1,226 @@
 #include "probe.hpp"
 
+#include <sonde/probing.hpp>
+#include <sonde/units.hpp>
+
 #include "machine/isa.hpp"
+#include "machine/limits.hpp"
+#include "machine/text.hpp"
+#include "machine/theory.hpp"
 
 namespace sonde::cpu {
+namespace {
 
-void report_device(plugin::Report& report) {
-  report.device("cpu", 0);
-  report.set(SONDE_KEY_NAME, host_identity().name);
+using plugin::Report;
+using plugin::system_path;
+
+struct Machine {
+  Topology topology;
+  Limits limits = read_limits();
+  Identity identity = host_identity();
+  Isa isa = host_isa();
+};
+
+// A recorded tree that describes a processor replaces what CPUID says of this one.
+Machine read_machine() {
+  const std::string sysroot = system_path("");
+  Machine machine{read_topology(sysroot)};
+  const std::string recorded = sysroot.empty() ? "" : text_at(sysroot + "/proc/cpuinfo");
+  if (recorded.empty()) return machine;
+  machine.identity = {};
+  machine.isa = {};
+  for (const std::string& line : split(recorded, '\n')) {
+    if (!line.starts_with("flags")) continue;
+    machine.isa = isa_named(split(line, ' '));
+    break;
+  }
+  return machine;
+}
+
+void set_known(Report& report, const std::string& key, std::uint64_t value) {
+  if (value != 0) report.set(key, value);
+}
+
+// The text of a file that the answer depends on.
+std::string watch(Report& report, const std::string& path) {
+  report.depends_on_file(path);
+  return text_at(path);
+}
+
+std::string cpu_path(const std::string& name) {
+  return system_path("/sys/devices/system/cpu/" + name);
+}
+
+void report_identity(Report& report, const Machine& machine) {
+  const auto attribute = [&](const char* key, const std::string& preferred = {}) {
+    const auto found = machine.topology.attributes.find(key);
+    return preferred.empty() && found != machine.topology.attributes.end() ? found->second
+                                                                           : preferred;
+  };
+  const Identity& identity = machine.identity;
+  const std::string name = attribute("CPUModel", identity.name);
+  report.set(SONDE_KEY_NAME, name.empty() ? "CPU" : name);
+  const std::string vendor = attribute("CPUVendor", identity.vendor);
+  report.set(SONDE_KEY_VENDOR, vendor);
+  if (vendor == "GenuineIntel") plugin::report_vendor(report, 0x8086);
+  if (vendor == "AuthenticAMD") plugin::report_vendor(report, 0x1022);
   report.set(SONDE_KEY_KIND, "cpu");
+  report.set(SONDE_KEY_SOFTWARE, false);
+  report.set(SONDE_KEY_ARCHITECTURE, attribute("Architecture"));
+  report.set(SONDE_KEY_NATIVE_API, true);
+  if (identity.family != 0) {
+    report.set("cpu.family", identity.family);
+    report.set("cpu.model", identity.model);
+    report.set("cpu.stepping", identity.stepping);
+    report.set("cpu.virtualised", identity.virtualised);
+  }
+
+  // The kernel and the microcode are a CPU's driver: their mitigations change its speed.
+  std::string version = attribute("OSRelease");
+  const std::string microcode = watch(report, cpu_path("cpu0/microcode/version"));
+  if (!microcode.empty()) version += (version.empty() ? "microcode " : ", microcode ") + microcode;
+  report.set(SONDE_KEY_DRIVER_NAME, attribute("OSName"));
+  report.set(SONDE_KEY_DRIVER_VERSION, version);
+}
+
+bool on_battery(Report& report) {
+  const std::string folder = system_path("/sys/class/power_supply");
+  report.depends_on_folder(folder);
+  bool battery = false;
+  bool mains = false;
+  for (const std::string& supply : entries_of(folder)) {
+    if (text_at(supply + "/scope") == "Device") continue;  // Such as a mouse's.
+    if (text_at(supply + "/type") == "Battery") {
+      battery = true;
+    } else if (plugin::parse_integer(watch(report, supply + "/online")) > 0) {
+      mains = true;
+    }
+  }
+  return battery && !mains;
+}
+
+void report_share(Report& report, const Machine& machine) {
+  std::string share = "CPUs " + format_cpus(machine.topology.cpus);
+  if (machine.limits.cpus) share += ", quota " + format_figure(*machine.limits.cpus);
+  if (watch(report, cpu_path("cpufreq/boost")) == "0" ||
+      watch(report, cpu_path("intel_pstate/no_turbo")) == "1") {
+    share += ", boost off";
+  }
+  if (on_battery(report)) share += ", on battery";
+  report.derive(SONDE_KEY_SHARE, share);
+}
+
+void report_cores(Report& report, const Machine& machine) {
+  const Topology& topology = machine.topology;
+  set_known(report, SONDE_KEY_CPU_PACKAGES, topology.packages);
+  set_known(report, SONDE_KEY_CPU_CORES, topology.cores);
+  set_known(report, SONDE_KEY_CPU_NUMA_NODES, topology.nodes.size());
+  report.set(SONDE_KEY_CPU_THREADS, topology.cpus.size());
+  report.set(SONDE_KEY_MAX_THREADS, topology.cpus.size());
+  set_known(report, "cpu.machine_threads", topology.machine_threads);
+  report.set("cpu.quota", machine.limits.cpus);
+  report.derive(SONDE_KEY_CPU_USABLE_THREADS, machine.limits.usable(topology.cpus).size());
+  set_known(report, SONDE_KEY_UNITS, topology.cores);
+  if (topology.cores != 0 && topology.cpus.size() % topology.cores == 0) {
+    report.derive(SONDE_KEY_THREADS_PER_UNIT, topology.cpus.size() / topology.cores);
+  }
+  set_known(report, SONDE_KEY_CLOCK, topology.kinds.front().max_clock_hz);
+
+  for (unsigned index = 0; topology.kinds.size() > 1 && index < topology.kinds.size(); ++index) {
+    const std::string prefix = SONDE_KEY_CPU_KIND + std::to_string(index);
+    std::vector<Cpu> members = topology.cpus;
+    std::erase_if(members, [index](const Cpu& cpu) { return cpu.kind != index; });
+    report.set(prefix + ".name", topology.kinds[index].name);
+    report.set(prefix + ".cores", count_cores(members));
+    report.set(prefix + ".threads", members.size());
+    report.set(prefix + ".cpus", format_cpus(members));
+    set_known(report, prefix + ".clock_hz", topology.kinds[index].max_clock_hz);
+  }
+}
+
+void report_memory(Report& report, const Machine& machine) {
+  std::optional<std::uint64_t> usable = machine.limits.memory_bytes;
+  if (const auto total = memory_info("MemTotal")) {
+    report.set(SONDE_KEY_MEMORY_TOTAL, *total);
+    report.set(SONDE_KEY_MEMORY_POOL "system.bytes", *total);
+    report.set(SONDE_KEY_MEMORY_POOL "system.location", "host");
+    usable = std::min(*total, usable.value_or(*total));
+  }
+  report.derive(SONDE_KEY_MEMORY_USABLE, usable);
+  report.derive(SONDE_KEY_MAX_ALLOCATION, usable);
+  report.set(SONDE_KEY_MEMORY_UNIFIED, true);
+  report.set(SONDE_KEY_MEMORY_ZERO_COPY, true);
+  const Topology& topology = machine.topology;
+  if (topology.nodes.size() > 1) {
+    for (const auto& [number, bytes] : topology.nodes) {
+      set_known(report, "cpu.node." + std::to_string(number) + ".bytes", bytes);
+    }
+  }
+  for (std::size_t level = 0; level < 3; ++level) {
+    const Cache& cache = topology.cpus.front().caches[level];
+    const std::string prefix = SONDE_KEY_CACHE "l" + std::to_string(level + 1);
+    set_known(report, prefix + ".bytes", cache.bytes);
+    set_known(report, prefix + ".count", cache_total(topology.cpus, level).instances);
+    set_known(report, prefix + ".line_bytes", cache.line_bytes);
+    set_known(report, prefix + ".ways", cache.ways);
+  }
+}
+
+void report_instructions(Report& report, const Isa& isa) {
+  using enum plugin::TypeSupport;
+  for (const char* type : {"f64", "f32", "i8", "i16", "i32", "i64"}) {
+    plugin::report_type(report, type, native, SONDE_DERIVED);
+  }
+  if (!isa.sse2) return;  // Another architecture's extensions are not read.
+  const auto narrow = [](bool tiles, bool vectors) {
+    return tiles ? matrix : vectors ? native : emulated;
+  };
+  plugin::report_type(report, "i8", narrow(isa.amx_int8, true));
+  plugin::report_type(report, "f16", narrow(isa.amx_fp16, isa.avx512_fp16));
+  plugin::report_type(report, "bf16", narrow(isa.amx_bf16, isa.avx512_bf16));
+  for (const char* type : {"tf32", "fp8", "fp4", "i4", "q4"}) {
+    plugin::report_type(report, type, storage, SONDE_DERIVED);
+  }
+  const auto report_simd = [&](const char* name, int bits) {
+    report.set(SONDE_KEY_SIMD, name);
+    report.set(SONDE_KEY_SIMD_BITS, bits);
+  };
+  report_simd("SSE2", 128);
+  if (isa.avx) report_simd(isa.avx2 ? "AVX2" : "AVX", 256);
+  if (isa.avx512f) report_simd("AVX-512", 512);
+  report.set(SONDE_KEY_MATRIX_UNITS, isa.amx_tile);
+  report.set(SONDE_KEY_MIXED_PRECISION, isa.avx512_bf16 || isa.amx_bf16);
+  for (const std::string_view name : isa.names()) {
+    report.set(std::string(SONDE_KEY_EXTENSION).append(name), true);
+  }
+}
+
+void report_theory(Report& report, const Machine& machine) {
+  const Topology& topology = machine.topology;
+  const auto per_cycle = operations_per_cycle(machine.identity, machine.isa);
+  const std::uint64_t clock = topology.kinds.front().max_clock_hz;
+  if (!per_cycle || clock == 0 || topology.kinds.size() > 1 || machine.limits.cpus) return;
+  // Other drivers may give the base clock as the highest, and leave boost out.
+  const std::string driver = text_at(cpu_path("cpu0/cpufreq/scaling_driver"));
+  if (!driver.starts_with("intel_") && !driver.starts_with("amd-pstate")) return;
+  const double peak = static_cast<double>(clock) * *per_cycle * count_cores(topology.cpus);
+  report.derive(SONDE_KEY_THEORY "compute.f32", peak);
+  report.derive(SONDE_KEY_THEORY "compute.f64", peak / 2);
+}
+
+}  // namespace
+
+void report_device(Report& report) {
+  report.depends_on_file(cpu_path("online"));
+  const Machine machine = read_machine();
+  for (const std::string& file : machine.limits.files) report.depends_on_file(file);
+  report.device(device_key, 0);
+  report_identity(report, machine);
+  report_share(report, machine);
+  report_cores(report, machine);
+  report_memory(report, machine);
+  report_instructions(report, machine.isa);
+  report_theory(report, machine);
 }
 
 }  // namespace sonde::cpu

@@ -1,5 +1,6 @@
 #include "machine/isa.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <sonde/probing.hpp>
 
@@ -100,6 +101,13 @@ Isa decode_isa(const Cpuid& cpuid, std::uint64_t xcr0) {
     isa.*row.member =
         (registers[row.source] >> row.bit & 1) != 0 && (enabled & row.state) == row.state;
   }
+  return isa;
+}
+
+Isa isa_named(const std::vector<std::string>& flags) {
+  Isa isa;
+  for (const FeatureRow& row : feature_rows)
+    isa.*row.member = std::ranges::count(flags, row.name) > 0;
   return isa;
 }
 

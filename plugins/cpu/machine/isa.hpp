@@ -34,6 +34,8 @@ using Cpuid = std::function<std::array<std::uint32_t, 4>(std::uint32_t, std::uin
 
 // `xcr0` is ignored unless CPUID says that the operating system has set it.
 Isa decode_isa(const Cpuid& cpuid, std::uint64_t xcr0);
+// From the flags in /proc/cpuinfo.
+Isa isa_named(const std::vector<std::string>& flags);
 // Of the processor that runs this. Empty on any but x86-64.
 Isa host_isa();
 // Asks the kernel to let this process use AMX tiles. Without that, their instructions trap.

@@ -11,6 +11,8 @@
 #include <stdexcept>
 #include <tuple>
 
+#include "machine/text.hpp"
+
 namespace sonde::cpu {
 namespace {
 
@@ -59,12 +61,18 @@ CoreKind describe_kind(std::span<const hwloc_info_s> attributes) {
   CoreKind kind;
   for (const auto& [key, value] : attributes) {
     const std::string_view name = key;
-    const std::uint64_t hertz = plugin::parse_integer(value).value_or(0) * 1'000'000;
+    const std::uint64_t number = plugin::parse_integer(value).value_or(0);
     if (name == "CoreType") kind.name = value;
-    if (name == "FrequencyMaxMHz") kind.max_clock_hz = hertz;
-    if (name == "FrequencyBaseMHz") kind.base_clock_hz = hertz;
+    if (name == "FrequencyMaxMHz") kind.max_clock_hz = number * 1'000'000;
+    if (name == "LinuxCapacity") kind.capacity = number;
   }
   return kind;
+}
+
+// A chip's favoured cores run a few percent faster than their twins, and hwloc tells them apart.
+bool alike(const CoreKind& faster, const CoreKind& slower) {
+  return faster.name == slower.name && slower.max_clock_hz * 10 >= faster.max_clock_hz * 9 &&
+         slower.capacity * 10 >= faster.capacity * 9;
 }
 
 void assign_kinds(hwloc_topology_t topology, Topology& found) {
@@ -74,13 +82,12 @@ void assign_kinds(hwloc_topology_t topology, Topology& found) {
     unsigned count = 0;
     hwloc_info_s* attributes = nullptr;
     hwloc_cpukinds_get_info(topology, index, members.get(), nullptr, &count, &attributes, 0);
-    bool used = false;
+    const CoreKind kind = describe_kind({attributes, count});
     for (Cpu& cpu : found.cpus) {
       if (hwloc_bitmap_isset(members.get(), cpu.number) == 0) continue;
-      cpu.kind = found.kinds.size();
-      used = true;
+      if (found.kinds.empty() || !alike(found.kinds.back(), kind)) found.kinds.push_back(kind);
+      cpu.kind = found.kinds.size() - 1;
     }
-    if (used) found.kinds.push_back(describe_kind({attributes, count}));
   }
   if (found.kinds.empty()) found.kinds.emplace_back();
 }
@@ -115,6 +122,14 @@ void order_for_use(std::vector<Cpu>& cpus) {
 }  // namespace
 
 Topology read_topology(const std::string& sysroot) {
+  // Without these files hwloc would guess a shape. Only the CPUs' numbers are known.
+  if (!sysroot.empty() && entries_of(sysroot + "/sys/devices/system/cpu").empty() &&
+      text_at(sysroot + "/proc/cpuinfo").empty()) {
+    Topology bare;
+    for (const Cpu& cpu : read_topology().cpus) bare.cpus.push_back({cpu.number, cpu.number});
+    bare.kinds.emplace_back();
+    return bare;
+  }
   const TopologyHandle handle = load_hwloc(sysroot);
   hwloc_topology_t topology = handle.get();
   Topology found;
@@ -128,12 +143,8 @@ Topology read_topology(const std::string& sysroot) {
   for (hwloc_obj_t thread : objects_of(topology, HWLOC_OBJ_PU)) {
     found.cpus.push_back(describe_cpu(thread));
   }
-  const auto count_with_cpus = [&](hwloc_obj_type_t type) {
-    return std::ranges::count_if(objects_of(topology, type),
-                                 [](hwloc_obj_t at) { return !hwloc_bitmap_iszero(at->cpuset); });
-  };
-  found.packages = count_with_cpus(HWLOC_OBJ_PACKAGE);
-  found.cores = count_with_cpus(HWLOC_OBJ_CORE);
+  found.packages = objects_of(topology, HWLOC_OBJ_PACKAGE).size();
+  found.cores = objects_of(topology, HWLOC_OBJ_CORE).size();
   for (hwloc_obj_t node : objects_of(topology, HWLOC_OBJ_NUMANODE)) {
     found.nodes.push_back({node->os_index, node->attr->numanode.local_memory});
   }

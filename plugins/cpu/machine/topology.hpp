@@ -30,7 +30,7 @@ struct Cpu {
 struct CoreKind {
   std::string name;
   std::uint64_t max_clock_hz = 0;
-  std::uint64_t base_clock_hz = 0;
+  std::uint64_t capacity = 0;  // The scheduler's rating.
 };
 
 struct MemoryNode {

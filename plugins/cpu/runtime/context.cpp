@@ -1,5 +1,7 @@
 #include "runtime/context.hpp"
 
+#include "machine/limits.hpp"
+
 namespace sonde::cpu {
 namespace {
 
@@ -14,7 +16,7 @@ CacheSizes cache_sizes(std::span<const Cpu> cpus) {
 Context::Context(std::uint64_t memory_budget)
     : isa(host_isa()),
       topology(read_topology()),
-      team(topology.cpus),
+      team(read_limits().usable(topology.cpus)),
       caches(cache_sizes(team.cpus())),
       memory_bytes(memory_budget),
       arena(team, memory_bytes, topology.nodes.size() <= 1) {}

@@ -1,0 +1,57 @@
+#include <charconv>
+
+#include "machine/limits.hpp"
+#include "machine/text.hpp"
+#include "probe.hpp"
+
+namespace sonde::cpu {
+namespace {
+
+// The last minute's runnable threads for each online CPU.
+std::optional<double> average_load() {
+  std::int64_t online = 0;
+  for (const std::string& range :
+       split(text_at(plugin::system_path("/sys/devices/system/cpu/online")), ',')) {
+    const std::vector<std::string> ends = split(range, '-');
+    if (ends.empty()) continue;
+    online += plugin::parse_integer(ends.back()).value_or(0) -
+              plugin::parse_integer(ends.front()).value_or(0) + 1;
+  }
+  const std::string text = text_at(plugin::system_path("/proc/loadavg"));
+  double runnable = 0;
+  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), runnable);
+  if (parsed.ec != std::errc{} || online <= 0) return std::nullopt;
+  return std::min(1.0, runnable / online);
+}
+
+// Of the fastest core at this moment.
+std::optional<std::int64_t> current_clock() {
+  std::optional<std::int64_t> kilohertz;
+  for (const std::string& policy :
+       entries_of(plugin::system_path("/sys/devices/system/cpu/cpufreq"))) {
+    kilohertz = std::max(kilohertz, integer_at(policy + "/scaling_cur_freq"));
+  }
+  return kilohertz > 0 ? std::optional(*kilohertz * 1000) : std::nullopt;
+}
+
+// Of the hottest package.
+std::optional<double> package_temperature() {
+  std::optional<std::int64_t> millidegrees;
+  for (const std::string& sensor : entries_of(plugin::system_path("/sys/class/hwmon"))) {
+    const std::string name = text_at(sensor + "/name");
+    if (name != "coretemp" && name != "k10temp" && name != "cpu_thermal") continue;
+    millidegrees = std::max(millidegrees, integer_at(sensor + "/temp1_input"));
+  }
+  return millidegrees ? std::optional(*millidegrees / 1000.0) : std::nullopt;
+}
+
+}  // namespace
+
+void report_status(plugin::Report& report) {
+  report.set(SONDE_KEY_MEMORY_FREE, free_memory());
+  report.derive(SONDE_KEY_LOAD, average_load());
+  report.set(SONDE_KEY_CURRENT_CLOCK, current_clock());
+  report.set(SONDE_KEY_TEMPERATURE, package_temperature());
+}
+
+}  // namespace sonde::cpu

@@ -1,0 +1,81 @@
+#include "machine/isa.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cstdio>
+#include <map>
+
+#include "machine/text.hpp"
+#include "machine/theory.hpp"
+#include "support/sandbox.hpp"
+
+namespace sonde::cpu {
+namespace {
+
+class RecordedCpuid : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!folder_) GTEST_SKIP() << "the recorded machines are missing";
+  }
+
+  Cpuid replay(const std::string& machine) const {
+    const std::string dump =
+        test::Sandbox()
+            .run({"tar", "xOf", *folder_ / (machine + ".tar.bz2"), "--wildcards", "*/pu0"})
+            .out;
+    std::map<std::pair<unsigned, unsigned>, std::array<std::uint32_t, 4>> leaves;
+    for (const std::string& line : split(dump, '\n')) {
+      unsigned leaf = 0;
+      unsigned subleaf = 0;
+      std::array<std::uint32_t, 4> out{};
+      if (std::sscanf(line.c_str(), "%*x %x %*x %x %*x => %x %x %x %x", &leaf, &subleaf, &out[0],
+                      &out[1], &out[2], &out[3]) == 6) {
+        leaves.emplace(std::pair(leaf, subleaf), out);
+      }
+    }
+    return [leaves](unsigned leaf, unsigned subleaf) { return leaves.at({leaf, subleaf}); };
+  }
+
+  static constexpr std::uint64_t every_state = 0x600E7;
+
+ private:
+  std::optional<std::filesystem::path> folder_ = test::recorded("recorded/cpu/cpuid");
+};
+
+TEST_F(RecordedCpuid, AFeatureCountsOnlyWhenItsRegistersAreSaved) {
+  const Cpuid cpuid = replay("Intel-SapphireRapids-2xXeonMax9460");
+  const Isa all = decode_isa(cpuid, every_state);
+  EXPECT_TRUE(all.has_avx512() && all.amx_bf16 && all.amx_int8 && all.avx512_fp16);
+  EXPECT_FALSE(all.amx_fp16);
+  EXPECT_TRUE(decode_isa(cpuid, 0xE7).avx512_bf16);
+  EXPECT_FALSE(decode_isa(cpuid, 0xE7).amx_tile);
+  EXPECT_TRUE(decode_isa(cpuid, 7).avx_vnni);
+  EXPECT_FALSE(decode_isa(cpuid, 7).avx512f);
+  EXPECT_FALSE(decode_isa(cpuid, 3).avx);
+  const Cpuid without_osxsave = [&](unsigned leaf, unsigned subleaf) {
+    auto registers = cpuid(leaf, subleaf);
+    if (leaf == 1) registers[2] &= ~(1U << 27);
+    return registers;
+  };
+  EXPECT_FALSE(decode_isa(without_osxsave, every_state).avx);
+  EXPECT_TRUE(decode_isa(without_osxsave, every_state).sse4_2);
+}
+
+TEST_F(RecordedCpuid, KnowsThePeakOnlyWhereTheModelSettlesIt) {
+  const std::pair<const char*, std::optional<unsigned>> machines[] = {
+      {"AMD-17h-Zen-2xEpyc-7451", 16},        {"AMD-19h-Zen3-2xEpyc-7763", 32},
+      {"Intel-Haswell-2xXeon-E5-2680v3", 32}, {"Intel-Skylake-2xXeon6140", {}},
+      {"Intel-Nehalem-2xXeon-X5550", {}},     {"AMD-K10-MagnyCours-2xOpteron-6164HE", {}},
+  };
+  for (const auto& [machine, expected] : machines) {
+    const Cpuid cpuid = replay(machine);
+    EXPECT_EQ(operations_per_cycle(decode_identity(cpuid), decode_isa(cpuid, every_state)),
+              expected)
+        << machine;
+  }
+  EXPECT_EQ(decode_identity(replay("AMD-19h-Zen3-2xEpyc-7763")).name,
+            "AMD EPYC 7763 64-Core Processor");
+}
+
+}  // namespace
+}  // namespace sonde::cpu
