@@ -19,7 +19,8 @@ std::vector<MeasuredError> measured_errors() { return {}; }
 
 ErrorRange error_range(std::string_view operation) {
   const std::vector<MeasuredError> rows = measured_errors();
-  if (rows.empty()) return {0, std::numeric_limits<double>::infinity()};
+  // Unbounded, but finite: JSON has no infinity.
+  if (rows.empty()) return {0, std::numeric_limits<float>::max()};
   ErrorRange widest = rows.front().range;
   for (const auto& [measured, range] : rows) {
     if (measured == operation) return range;
