@@ -1,5 +1,4 @@
 // Latency ceilings.
-#include <cstring>
 #include <sonde/workloads.hpp>
 
 #include "ceilings/benches.hpp"
@@ -41,7 +40,7 @@ class ChaseBench : public CeilingBench {
  private:
   void follow(std::uint64_t hops) {
     const std::byte* at = at_;
-    for (; hops > 0; --hops) std::memcpy(static_cast<void*>(&at), at, sizeof at);
+    for (; hops > 0; --hops) at = *reinterpret_cast<const std::byte* const*>(at);
     at_ = at;
   }
 
