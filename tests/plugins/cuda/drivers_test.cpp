@@ -161,7 +161,6 @@ TEST_F(Drivers, ACardWithoutItsNodeIsPresentButUnusable) {
   EXPECT_EQ(property_of(device, "device.uuid"), first_uuid);
   EXPECT_THAT(serialize(property_of(device, "device.unusable")),
               testing::ContainsRegex("/dev/nvidia3 is missing.*container"));
-  EXPECT_EQ(sandbox.sonde({"select", "--gpu"}).status, 1);
 }
 
 }  // namespace

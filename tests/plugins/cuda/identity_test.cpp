@@ -1,4 +1,4 @@
-// Masks, partitions, twins, and live status.
+// Masks, partitions, twins, live status, and the choices that rest on them.
 #include <boost/json/parse.hpp>
 #include <set>
 
@@ -128,21 +128,34 @@ TEST_F(Status, AsksAContextWhereNvmlCannotTell) {
   }
 }
 
-TEST_F(Status, FreeMemoryIsReadAfreshForEachSelection) {
+TEST_F(Status, ACardThatAnotherProcessOwnsIsBusyAndGetsNoScore) {
+  fake.shrink();
+  fake.set({{"cards", "2"}, {"nvml.nvmlDeviceGetComputeMode", "3"}, {"0/other_processes", "1"}});
+  EXPECT_EQ(property_of(live("cuda:0"), "status.busy"), true);
+  EXPECT_EQ(property_of(live("cuda:1"), "status.busy"), false);
+  EXPECT_EQ(sandbox.sonde({"bench", "cuda:0", "--only", "compute.f32"}).status, 1);
+  EXPECT_EQ(measurement_of(device_in(show(), "cuda:0"), "compute.f32"), nullptr);
+}
+
+using Selection = CudaTest;
+
+TEST_F(Selection, FreeMemoryIsReadAfreshEachTime) {
   const std::vector<std::string> select = {"select", "--gpu", "--memory", "40GiB", "--no-measure"};
   EXPECT_EQ(sandbox.sonde(select).status, 0);
   fake.set({{"nvml.nvmlDeviceGetMemoryInfo.free", "1000000000"}});
   EXPECT_EQ(sandbox.sonde(select).status, 1);
 }
 
-TEST_F(Status, ACardThatAnotherProcessOwnsIsBusyAndPassedOver) {
-  fake.shrink();
+TEST_F(Selection, PassesOverABusyCard) {
   fake.set({{"cards", "2"}, {"nvml.nvmlDeviceGetComputeMode", "3"}, {"0/other_processes", "1"}});
-  EXPECT_EQ(property_of(live("cuda:0"), "status.busy"), true);
-  EXPECT_EQ(property_of(live("cuda:1"), "status.busy"), false);
   EXPECT_EQ(sandbox.json({"select", "--gpu", "--no-measure"}).at("selected").at(0), "cuda:1");
-  EXPECT_EQ(sandbox.sonde({"bench", "cuda:0", "--only", "compute.f32"}).status, 1);
-  EXPECT_EQ(measurement_of(device_in(show(), "cuda:0"), "compute.f32"), nullptr);
+}
+
+TEST_F(Selection, NeverTakesACardWithoutItsNodes) {
+  fake.set({{"fault.cuInit", "100"}});
+  sandbox.write("root/proc/driver/nvidia/gpus/0000:00:06.0/information", "Model: NVIDIA L4\n");
+  ASSERT_EQ(count_in(show()), 1);
+  EXPECT_EQ(sandbox.sonde({"select", "--gpu"}).status, 1);
 }
 
 }  // namespace
