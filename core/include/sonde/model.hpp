@@ -70,7 +70,8 @@ struct Measurement {
 // One operation, type and shape, by the implementation that the measurement names.
 struct Timing {
   Case what;
-  Measurement measurement;  // Seconds for one iteration.
+  Measurement measurement;   // Seconds for one iteration.
+  bool calibration = false;  // Sonde chose the shape, for a model to learn from.
 };
 
 // A case that a plugin offered and could not run.

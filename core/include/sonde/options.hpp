@@ -33,7 +33,7 @@ struct BenchOptions {
   std::vector<std::string> only = {};  // Patterns of ceilings' names, such as "compute.*".
   bool full = false;
   std::optional<double> budget_seconds = {};  // For each device.
-  bool reuse = false;                         // Measure only what the cache lacks.
+  bool reuse = false;  // Only what the cache lacks, and never on a device that is in use.
 };
 
 struct TimingOptions {

@@ -11,6 +11,8 @@ SONDE_API std::uint64_t parse_size(std::string_view text);
 SONDE_API Shape parse_shape(std::string_view text);
 // f32, and usual other names: fp32, float32, float, half, int8.
 SONDE_API DataType parse_type(std::string_view text);
+// In lower case, and spelt as the catalogue does if it is there.
+SONDE_API std::string operation_name(std::string_view typed);
 // A case of the catalogue. An empty type or shape is the operation's default.
 SONDE_API Case parse_case(std::string_view operation, std::string_view type = {},
                           std::string_view shape = {});

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <memory>
+#include <sonde/advice.hpp>
 #include <sonde/model.hpp>
 #include <sonde/options.hpp>
 #include <sonde/parse.hpp>
+#include <sonde/selection.hpp>
 #include <sonde/support.hpp>
 
 namespace sonde {
@@ -34,6 +36,38 @@ class SONDE_API Registry {
   // The same answer from what is known already.
   std::vector<SupportRow> support(const std::vector<Case>& cases,
                                   const std::vector<std::string>& devices = {}) const;
+
+  // Nothing if the device cannot run the case, or nothing is known to predict it from. A case that
+  // names an implementation is predicted from that implementation's timings alone.
+  std::optional<Prediction> predict(std::string_view device, const Case& what) const;
+  // Measures what predict lacks for these cases: ceilings, a model of matmul, and a timing of
+  // anything else. It does nothing where that has been done.
+  void calibrate(std::string_view device, const std::vector<Case>& cases,
+                 double budget_seconds = 3);
+  // With no job, the best device in general. It measures only within the constraints' budget.
+  Selection select(const Job& job = {}, const Constraints& constraints = {});
+  // Reads the free memory afresh.
+  Fit fit(std::string_view device, std::uint64_t bytes, double headroom = 0) const;
+  TuningHints hints(std::string_view device, DataType type = DataType::f32) const;
+  Comparison compare(const std::vector<std::string>& devices) const;
+  std::vector<Advice> advise(std::string_view device) const;
+
+  // A host's own data. It is kept in the data folder, through refreshes and driver updates. Each
+  // call stores all that it is given or, if it throws, nothing.
+  void record(std::string_view device, const std::vector<Record>& records);
+  std::vector<Record> records(std::string_view device) const;
+  // The devices that have timings for the case, fastest first.
+  std::vector<Selection::Ranked> rank(const Case& what) const;
+  // Times `run`, which makes that many iterations and waits for them, and records the seconds of
+  // one under the case's implementation. A time recorded under this driver is returned instead.
+  double autotune(std::string_view device, const Case& what,
+                  const std::function<void(std::uint32_t iterations)>& run);
+  // It reads back as the device's property flag.NAME.
+  void set_flag(std::string_view device, const std::string& name, const Property& value);
+  // A device that no plugin knows, from its backend, key, properties and measurements. Gives its
+  // id.
+  std::string add_profile(const Device& device);
+  void clear_recorded();
 
   struct CacheInfo {
     std::string folder;

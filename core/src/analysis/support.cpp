@@ -114,6 +114,10 @@ Support support_of(const Device& device, const Operations& operations, const Cas
                                 std::string(name_of(what.type))};
 }
 
+bool is_composed(const Operations& operations, const Case& what) {
+  return !is_offered(operations, what) && !compose::recipe_for(what).empty();
+}
+
 std::optional<Tier> Support::tier() const {
   if (!roofline_share) return std::nullopt;
   if (*roofline_share >= 0.7) return Tier::optimal;

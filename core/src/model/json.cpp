@@ -128,7 +128,9 @@ json::value to_json(const Operations& operations) {
   json::object object;
   if (operations.offered) object["offered"] = array_of(*operations.offered);
   object["timings"] = array_of(operations.timings, [](const Timing& timing) {
-    return json::object{{"case", to_json(timing.what)}, {"seconds", to_json(timing.measurement)}};
+    return json::object{{"case", to_json(timing.what)},
+                        {"seconds", to_json(timing.measurement)},
+                        {"calibration", timing.calibration}};
   });
   object["refusals"] = array_of(operations.refusals, [](const Refusal& refusal) {
     return json::object{{"case", to_json(refusal.what)},
@@ -144,7 +146,8 @@ Operations operations_from(const json::value& value) {
     operations.offered = vector_from(*offered, case_from);
   }
   operations.timings = vector_from(value.at("timings"), [](const json::value& timing) {
-    return Timing{case_from(timing.at("case")), measurement_from(timing.at("seconds"))};
+    return Timing{case_from(timing.at("case")), measurement_from(timing.at("seconds")),
+                  flag_at(timing, "calibration")};
   });
   operations.refusals = vector_from(value.at("refusals"), [](const json::value& refusal) {
     return Refusal{case_from(refusal.at("case")), text_at(refusal, "reason"),

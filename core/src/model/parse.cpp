@@ -66,9 +66,15 @@ DataType parse_type(std::string_view text) {
                    join(choices, ", "));
 }
 
+std::string operation_name(std::string_view typed) {
+  std::string name = lower_case(trim(typed));
+  std::string usual = name;
+  std::ranges::replace(usual, '-', '_');
+  return find_operation(usual) != nullptr ? usual : name;
+}
+
 Case parse_case(std::string_view operation, std::string_view type, std::string_view shape) {
-  std::string name = lower_case(trim(operation));
-  std::ranges::replace(name, '-', '_');
+  const std::string name = operation_name(operation);
   const Operation* found = find_operation(name);
   if (found == nullptr || found->category == "ceiling") {
     std::vector<std::string_view> choices;

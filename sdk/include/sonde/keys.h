@@ -83,6 +83,12 @@
  * It overrides what the types suggest. An accelerator supports only what it declares. ---- */
 #define SONDE_KEY_OPERATION "operation."
 
+/* ---- Handing a device to other programs ---- */
+#define SONDE_KEY_TORCH "framework.torch" /* What PyTorch calls it: cuda:0, mps, cpu. */
+/* visibility.VARIABLE: the entry that shows this device in that comma-separated mask. */
+#define SONDE_KEY_VISIBILITY "visibility."
+#define SONDE_KEY_FLAG "flag." /* Set by hosts, not by plugins. */
+
 /* ---- Limits ---- */
 #define SONDE_KEY_MAX_ALLOCATION "limit.allocation_bytes"
 #define SONDE_KEY_MAX_BUFFER "limit.buffer_bytes" /* That one kernel argument can address. */

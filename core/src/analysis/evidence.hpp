@@ -1,0 +1,23 @@
+#pragma once
+
+#include <deque>
+
+#include "analysis/profile.hpp"
+
+namespace sonde {
+
+// A machine's profiles: all that decisions are made from.
+struct Evidence {
+  std::shared_ptr<const Machine> machine;
+  std::deque<Profile> profiles;                    // In the order of the machine's devices.
+  std::vector<std::vector<const Profile*>> chips;  // The routes to each, the native one first.
+
+  using LoadDevice = std::function<std::pair<Operations, std::vector<Record>>(const Device&)>;
+  Evidence(std::shared_ptr<const Machine> known, const LoadDevice& load,
+           const FitModel& fit = TimingModel::fit);
+
+  // Throws InputError.
+  const Profile& profile(std::string_view name) const;
+};
+
+}  // namespace sonde
