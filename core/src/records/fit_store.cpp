@@ -1,0 +1,86 @@
+#include "records/fit_store.hpp"
+
+#include <boost/algorithm/hex.hpp>
+#include <cstring>
+
+#include "cache/stored_json.hpp"
+#include "model/text.hpp"
+
+namespace sonde {
+namespace {
+
+// Rises when the features or the learners change.
+constexpr std::string_view fit_method = "1";
+
+template <class Plain>
+std::string_view raw_bytes(std::span<const Plain> values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
+}
+
+// As hex digits: a tenth of the time that as many JSON numbers take, and exact.
+template <class Range>
+json::value packed(const Range& values) {
+  return json::string(boost::algorithm::hex_lower(
+      std::string(raw_bytes(std::span<const typename Range::value_type>(values)))));
+}
+
+template <class Plain>
+std::vector<Plain> unpacked(const json::value& value) {
+  const std::string bytes = boost::algorithm::unhex(string_from(value));
+  std::vector<Plain> values(bytes.size() / sizeof(Plain));
+  if (!values.empty())
+    std::memcpy(static_cast<void*>(values.data()), bytes.data(), values.size() * sizeof(Plain));
+  return values;
+}
+
+json::value model_json(const TimingModel& model) {
+  const BoostedTrees::Parts& smooth = model.smooth.parts();
+  return json::object{{"base", packed(std::array{model.floor_seconds, model.seconds_per_operation,
+                                                 model.seconds_per_byte, model.largest.operations,
+                                                 model.largest.bytes})},
+                      {"errors", packed(model.errors)},
+                      {"borders", array_of(smooth.borders, packed<std::vector<float>>)},
+                      {"questions", packed(smooth.questions)},
+                      {"leaves", packed(smooth.leaves)},
+                      {"nodes", packed(model.sharp.nodes())}};
+}
+
+TimingModel model_from(const json::value& value) {
+  const auto base = unpacked<double>(value.at("base"));
+  const auto errors = unpacked<TimingModel::Errors>(value.at("errors"));
+  return {base.at(0),
+          base.at(1),
+          base.at(2),
+          {base.at(3), base.at(4)},
+          {errors.at(0), errors.at(1), errors.at(2)},
+          BoostedTrees({vector_from(value.at("borders"), unpacked<float>),
+                        unpacked<BoostedTrees::Question>(value.at("questions")),
+                        unpacked<float>(value.at("leaves"))}),
+          ExtraTrees(unpacked<ExtraTrees::Node>(value.at("nodes")))};
+}
+
+std::string digest_of(const std::vector<Point>& points) {
+  std::string all(fit_method);
+  for (const Point& point : points) {
+    all += raw_bytes<std::uint64_t>(point.shape);
+    all += raw_bytes<double>(std::array{point.work.operations, point.work.bytes, point.seconds});
+  }
+  return digest(all);
+}
+
+}  // namespace
+
+FitModel fits_kept_in(const std::string& cache_folder, const platform::LogSink& log) {
+  return [cache_folder, log](const std::vector<Point>& points) {
+    const std::string path =
+        cache_folder.empty() ? "" : cache_folder + "/views/" + digest_of(points) + ".fit.json";
+    TimingModel model;
+    if (read_cached(path, log, [&](const json::value& content) { model = model_from(content); }))
+      return model;
+    model = TimingModel::fit(points);
+    write_cached(path, log, model_json(model));
+    return model;
+  };
+}
+
+}  // namespace sonde

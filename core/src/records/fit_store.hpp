@@ -1,0 +1,11 @@
+#pragma once
+
+#include "analysis/predictor.hpp"
+#include "platform/log.hpp"
+
+namespace sonde {
+
+// Fits a set of points once, and keeps the model in the cache under a digest of them.
+FitModel fits_kept_in(const std::string& cache_folder, const platform::LogSink& log);
+
+}  // namespace sonde

@@ -1,0 +1,157 @@
+#include "records/host_data.hpp"
+
+#include <filesystem>
+
+#include "analysis/profile.hpp"
+#include "model/text.hpp"
+#include "records/journal.hpp"
+
+namespace sonde {
+namespace {
+
+// Another card in the same slot is another device; a new driver is not.
+std::string identity_of_recorded(const Device& device) {
+  return digest(device.key + "\n" + std::string(device.name()));
+}
+
+void require_name(std::string_view what, const std::string& name) {
+  if (name.empty() || name.size() > 128 || printable(name) != name) {
+    throw InputError(std::string(what) + " needs a name of 1 to 128 printable characters");
+  }
+}
+
+Device profile_from(const json::value& value) {
+  Device device;
+  device.backend = text_at(value, "backend");
+  device.key = text_at(value, "key");
+  device.physical = text_at(value, "physical");
+  device.properties = properties_from(value.at("properties"));
+  for (const auto& [name, measurement] : value.at("measurements").as_object())
+    device.measurements.emplace(name, measurement_from(measurement));
+  return device;
+}
+
+void append_profiles(std::vector<Device>& devices, std::map<std::string, Device> profiles) {
+  if (profiles.empty()) return;
+  std::map<std::string, int> next_ordinal;
+  for (const Device& device : devices) {
+    profiles.erase(device.key);  // A plugin knows it now.
+    next_ordinal[device.backend] = std::max(next_ordinal[device.backend], device.ordinal + 1);
+  }
+  for (auto& [key, profile] : profiles) {
+    profile.ordinal = next_ordinal[profile.backend]++;
+    devices.push_back(std::move(profile));
+  }
+}
+
+}  // namespace
+
+Record checked_record(Record record) {
+  require_name("an operation", record.what.operation);
+  const Query query(record.what);
+  if (query.operation != nullptr && record.what.shape.empty())
+    throw InputError(record.what.operation + " needs a shape");
+  if (record.what.shape.size() > 16) throw InputError("a shape has at most 16 sizes");
+  if (record.seconds == 0 && record.rate != 0) {
+    const bool in_bytes = query.operation != nullptr && query.operation->unit == Unit::bytes;
+    record.seconds = (in_bytes ? query.work.bytes : query.work.operations) / record.rate;
+  }
+  if (!(record.seconds >= 1e-15 && record.seconds <= 1e9))
+    throw InputError("it needs a positive time of up to 1e9 seconds, or a rate");
+  return record;
+}
+
+void HostData::add_records(const Device& device, const std::vector<Record>& records) const {
+  json::object batch{{"device", device.key},
+                     {"driver_version", device.properties.text(SONDE_KEY_DRIVER_VERSION)}};
+  batch["timings"] = array_of(records, [](const Record& given) {
+    require_name("an implementation", given.what.implementation);
+    const Record record = checked_record(given);
+    json::value entry = to_json(record.what);
+    entry.get_object()["seconds"] = record.seconds;
+    if (record.rate > 0) entry.get_object()["rate"] = record.rate;
+    return entry;
+  });
+  if (!records.empty()) Journal(path(identity_of_recorded(device))).add(std::move(batch));
+}
+
+std::vector<Record> HostData::records(const Device& device) const {
+  std::vector<Record> all;
+  Journal(path(identity_of_recorded(device))).read([&](const json::value& batch) {
+    const bool older =
+        text_at(batch, "driver_version") != device.properties.text(SONDE_KEY_DRIVER_VERSION);
+    for (const json::value& entry : batch.at("timings").as_array()) {
+      const double rate = entry.as_object().contains("rate") ? number_at<double>(entry, "rate") : 0;
+      all.push_back({case_from(entry), number_at<double>(entry, "seconds"), rate, older});
+    }
+  });
+  const auto key_of = [](const Record& record) {
+    return std::tie(record.what.type, record.what.shape, record.what.operation,
+                    record.what.implementation);
+  };
+  std::ranges::reverse(all);
+  std::ranges::stable_sort(all, {}, key_of);
+  const auto earlier = std::ranges::unique(all, {}, key_of);
+  all.erase(earlier.begin(), earlier.end());
+  return all;
+}
+
+void HostData::set_flag(const Device& device, const std::string& name,
+                        const Property& value) const {
+  require_name("a flag", name);
+  Properties flags;
+  flags.set(SONDE_KEY_FLAG + name, value);
+  json::value batch =
+      json::object{{"device", identity_of_recorded(device)}, {"flags", to_json(flags)}};
+  try {
+    properties_from(parse_json(json_text(batch)).at("flags"));
+  } catch (const std::exception&) {
+    throw InputError("the flag " + name + " is not a finite number or valid UTF-8");
+  }
+  Journal(path("devices")).add(std::move(batch));
+}
+
+std::string HostData::add_profile(const Device& device) const {
+  require_name("a profile's backend", device.backend);
+  require_name("a profile's key", device.key);
+  Device stored = device;
+  stored.backend = lower_case(device.backend);
+  if (!stored.key.starts_with(stored.backend + "/")) stored.key.insert(0, stored.backend + "/");
+  if (stored.physical.empty()) stored.physical = stored.key;
+  if (stored.name().empty()) stored.properties.set(SONDE_KEY_NAME, {device.key});
+  for (auto& [name, measurement] : stored.measurements) measurement.self_verified = true;
+  json::value batch = json::object{{"profile", to_json(stored)}};
+  try {
+    profile_from(parse_json(json_text(batch)).at("profile"));
+  } catch (const std::exception&) {
+    throw InputError(
+        "a profile's measurements must be positive, its numbers finite and its text valid UTF-8");
+  }
+  Journal(path("devices")).add(std::move(batch));
+  return stored.key;
+}
+
+void HostData::apply_to(std::vector<Device>& devices) const {
+  std::map<std::string, Device> profiles;
+  std::map<std::string, Properties> flags;
+  Journal(path("devices")).read([&](const json::value& batch) {
+    if (const json::value* profile = batch.as_object().if_contains("profile")) {
+      profiles[text_at(*profile, "key")] = profile_from(*profile);
+      return;
+    }
+    for (const auto& [key, value] : properties_from(batch.at("flags")))
+      flags[text_at(batch, "device")].set(key, value);
+  });
+  append_profiles(devices, std::move(profiles));
+  if (flags.empty()) return;
+  for (Device& device : devices) {
+    for (const auto& [key, value] : flags[identity_of_recorded(device)])
+      device.properties.set(key, value);
+  }
+}
+
+void HostData::clear() const {
+  if (!folder_.empty()) std::filesystem::remove_all(path(""));
+}
+
+}  // namespace sonde

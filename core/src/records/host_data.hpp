@@ -1,0 +1,36 @@
+// What hosts have recorded: timings, flags and the profiles of devices that no plugin knows.
+#pragma once
+
+#include <sonde/prediction.hpp>
+
+namespace sonde {
+
+class HostData {
+ public:
+  explicit HostData(std::string data_folder) : folder_(std::move(data_folder)) {}
+
+  // Throws InputError, and stores nothing, if one of them makes no sense.
+  void add_records(const Device& device, const std::vector<Record>& records) const;
+  // The latest for each case and implementation.
+  std::vector<Record> records(const Device& device) const;
+
+  void set_flag(const Device& device, const std::string& name, const Property& value) const;
+  // Replaces the one of the same backend and key, and gives its whole key.
+  std::string add_profile(const Device& device) const;
+  // Appends the profiles to `devices`, and gives each device its flags.
+  void apply_to(std::vector<Device>& devices) const;
+
+  void clear() const;
+
+ private:
+  std::string path(const std::string& name) const {
+    return folder_.empty() ? "" : folder_ + "/recorded/" + name;
+  }
+
+  std::string folder_;
+};
+
+// With its time worked out from its rate. Throws InputError.
+Record checked_record(Record record);
+
+}  // namespace sonde
