@@ -21,13 +21,15 @@ find_package(CLI11 REQUIRED)
 
 file(GLOB core_sources CONFIGURE_DEPENDS
   src/model/*.cpp src/platform/*.cpp src/measure/*.cpp src/discovery/*.cpp src/cache/*.cpp
-  src/analysis/*.cpp src/registry/*.cpp src/report/*.cpp)
+  src/analysis/*.cpp src/records/*.cpp src/registry/*.cpp src/report/*.cpp)
 add_library(sonde_core STATIC ${core_sources})
 target_include_directories(sonde_core PUBLIC include src)
 target_include_directories(sonde_core SYSTEM PRIVATE ${SONDE_SPDLOG_INCLUDE})
 target_link_libraries(sonde_core PUBLIC sonde_verify sonde_compose sonde_json Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(sonde_core PUBLIC SONDE_VERSION="${PROJECT_VERSION}"
   PRIVATE SPDLOG_FMT_EXTERNAL FMT_HEADER_ONLY)
+set_source_files_properties(src/analysis/boosted_trees.cpp src/analysis/extra_trees.cpp
+  PROPERTIES COMPILE_OPTIONS "-O3")
 set_source_files_properties(src/platform/log.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_executable(sonde_worker worker/main.cpp)

@@ -39,12 +39,87 @@ struct Parser {
     app.add_option("device", arguments.devices, "Ids, such as cuda:0, or keys");
   }
 
-  CLI::Option* add_case(CLI::App& app) const {
+  void add_one_device(CLI::App& app, bool required) const {
+    app.add_option_function<std::string>(
+           "device", [this](const std::string& name) { arguments.devices = {name}; },
+           "An id such as cuda:0, a key, or auto for the best")
+        ->required(required);
+  }
+
+  void add_budget(CLI::App& app) const {
+    add_seconds(app, "--budget", arguments.budget,
+                "The most time for measuring what is lacking (3)");
+    app.add_flag("--no-measure", arguments.no_measure, "Use only what is known already")
+        ->excludes("--budget");
+  }
+
+  void add_select(CLI::App& app) const {
+    Constraints& constraints = arguments.constraints;
+    const auto add_list = [&](const char* name, std::vector<std::string>& to, const char* help) {
+      return app.add_option(name, to, help)->delimiter(',')->allow_extra_args(false);
+    };
+    add_list("--op", arguments.operations, "Operations that the job runs")->type_name("OP");
+    add_shape(app);
+    app.add_option("--job", arguments.file, "A JSON file of operations, memory and transfers")
+        ->type_name("FILE")
+        ->excludes("--op");
+    app.add_flag("--transfer", arguments.transfer,
+                 "Count moving the inputs in and the output back");
+    app.add_option("--memory", arguments.memory, "That the job needs on each device, such as 8GiB")
+        ->type_name("SIZE");
+    app.add_option("--headroom", constraints.headroom,
+                   "The share of free memory to leave, such as 0.1");
+    app.add_flag("--split", constraints.split, "Spread --memory over the fastest devices");
+    app.add_flag("--gpu", constraints.gpu_only, "Only real GPUs");
+    add_list("--prefer", constraints.prefer, "Devices, backends or kinds to take first")
+        ->type_name("A,B");
+    app.add_option("--count", constraints.count, "How many distinct physical devices")
+        ->check(CLI::Range(1, 1 << 20));
+    app.add_option("--rank", constraints.rank, "This process's number in its job")
+        ->check(CLI::Range(0, 1 << 30));
+    app.add_flag("--best-effort", constraints.best_effort,
+                 "Take the device that supports most of the operations");
+    app.add_flag("--explain", arguments.explain, "Show the ranking and each rejection");
+    app.add_option("--format", arguments.format, "How to name the devices")
+        ->transform(CLI::IsMember({"id", "torch", "env"}, CLI::ignore_case));
+    add_budget(app);
+  }
+
+  void add_decisions(CLI::App& top) {
+    add(top, "select", "Choose the devices for a job", select,
+        [this](CLI::App& app) { add_select(app); });
+    add(top, "predict", "Say how long a case will take", predict, [this](CLI::App& app) {
+      add_one_device(app, true);
+      add_case(app);
+      app.add_option("--cases", arguments.file, "A file with one case on each line, as JSON")
+          ->type_name("FILE");
+      add_budget(app);
+    });
+    add(top, "record", "Store your own timings", record, [this](CLI::App& app) {
+      add_one_device(app, true);
+      app.add_option("file", arguments.file,
+                     "One timing on each line, as JSON; - for standard input")
+          ->required();
+      app.add_option("--implementation", arguments.implementation, "Your name for what was timed")
+          ->type_name("NAME")
+          ->required();
+    });
+    add(top, "advise", "Say how to get more from a device", advise, [this](CLI::App& app) {
+      add_one_device(app, false);
+      add_budget(app);
+    });
+  }
+
+  void add_shape(CLI::App& app) const {
     app.add_option("--shape", arguments.shape, "Such as 512x512x512; the operation has a default")
         ->type_name("SHAPE");
     app.add_option("--dtype", arguments.type, "Such as f32 or bf16")->type_name("TYPE");
     app.add_option("--implementation", arguments.implementation, "Only this implementation")
         ->type_name("NAME");
+  }
+
+  CLI::Option* add_case(CLI::App& app) const {
+    add_shape(app);
     return app
         .add_option("--op", arguments.operation, "One of the operations that sonde ops lists")
         ->type_name("OP");
@@ -86,18 +161,27 @@ struct Parser {
           ->type_name("TYPE");
       add_seconds(app, "--budget", arguments.budget, "The most time for each device's operations");
     });
-    add(top, "compare", "Time an operation on every device", compare, [this](CLI::App& app) {
-      add_devices(app);
-      add_case(app)->required();
-      app.add_option("--iterations", arguments.iterations,
-                     "In each launch; by default, sized by time")
-          ->check(CLI::Range(1, 1 << 20));
-    });
+    add(top, "compare", "Compare devices, or time an operation on each", compare,
+        [this](CLI::App& app) {
+          add_devices(app);
+          CLI::Option* operation = add_case(app);
+          for (const char* name : {"--shape", "--dtype", "--implementation"})
+            app.get_option(name)->needs(operation);
+          app.add_option("--iterations", arguments.iterations,
+                         "In each launch; by default, sized by time")
+              ->check(CLI::Range(1, 1 << 20))
+              ->needs(operation);
+        });
+    add_decisions(top);
     add(top, "status", "Show free memory, load, clocks and throttling", status,
         [this](CLI::App& app) { add_devices(app); });
     add(top, "cache", "Look at or clear the cache", cache_info, [this](CLI::App& app) {
       add(app, "info", "Show where it is and how large", cache_info);
-      add(app, "clear", "Drop what can be probed or measured again", cache_clear);
+      add(app, "clear", "Drop what can be probed or measured again", cache_clear,
+          [this](CLI::App& clear) {
+            clear.add_flag("--recorded", arguments.recorded,
+                           "Drop recorded timings, flags and profiles too");
+          });
     });
     add(top, "plugin", "Look at the plugins", plugin_list, [this](CLI::App& app) {
       add(app, "list", "List the plugin files, and why any was refused", plugin_list);

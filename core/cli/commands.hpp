@@ -25,6 +25,15 @@ struct Arguments {
   std::string type;
   std::string implementation;
   std::uint32_t iterations = 0;
+  bool no_measure = false;
+  std::string file;
+  std::vector<std::string> operations;
+  std::string memory;
+  bool transfer = false;
+  Constraints constraints;
+  bool explain = false;
+  std::string format = "id";
+  bool recorded = false;
 };
 
 // A command fills `json` or `page`, as the arguments ask, and gives the exit status.
@@ -33,6 +42,7 @@ struct Call {
   Registry& registry;
   Page& page;
   json::value& json;
+  Page& remarks;  // For standard error.
 };
 
 using Command = int (*)(const Call&);
@@ -47,5 +57,13 @@ int cache_clear(const Call& call);
 int bench(const Call& call);
 int ops(const Call& call);
 int compare(const Call& call);
+
+int predict(const Call& call);
+int record(const Call& call);
+int select(const Call& call);
+int advise(const Call& call);
+
+// What "auto" stands for.
+std::string best_device(Registry& registry);
 
 }  // namespace sonde::cli

@@ -82,9 +82,11 @@ int cache_info(const Call& call) {
 int cache_clear(const Call& call) {
   const auto [folder, entries, bytes] = call.registry.cache_info();
   call.registry.clear_cache();
+  if (call.arguments.recorded) call.registry.clear_recorded();
   call.json =
       json::object{{"folder", folder}, {"removed_entries", entries}, {"removed_bytes", bytes}};
-  call.page.line("Removed " + format_bytes(bytes) + " from " + folder);
+  call.page.line("Removed " + format_bytes(bytes) + " from " + folder +
+                 (call.arguments.recorded ? ", and all recorded data" : ""));
   return 0;
 }
 

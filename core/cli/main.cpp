@@ -38,6 +38,7 @@ int run(int count, char** words) {
   if (command == nullptr) return 0;
 
   Page page(is_terminal(STDOUT_FILENO) && platform::variable("NO_COLOR").empty());
+  Page remarks(false);
   json::value answer;
   int status = 0;
   {
@@ -46,8 +47,12 @@ int run(int count, char** words) {
                        .timeout_seconds = arguments.timeout,
                        .progress = [&](auto device, auto what) { progress.show(device, what); }});
     if (arguments.refresh) registry.refresh();
-    status = command({arguments, registry, page, answer});
+    for (std::string& device : arguments.devices) {
+      if (lower_case(device) == "auto") device = best_device(registry);
+    }
+    status = command({arguments, registry, page, answer, remarks});
   }
+  std::fputs(std::move(remarks).text().c_str(), stderr);
   const std::string text = arguments.json ? json_text(answer) + "\n" : std::move(page).text();
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw std::system_error(errno, std::generic_category(), "writing the answer");

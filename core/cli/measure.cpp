@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "commands.hpp"
+#include "report/advice_report.hpp"
 #include "report/machine_text.hpp"
 #include "report/support_report.hpp"
 
@@ -54,6 +55,12 @@ int ops(const Call& call) {
 
 int compare(const Call& call) {
   const Arguments& arguments = call.arguments;
+  if (arguments.operation.empty()) {
+    const Comparison comparison = call.registry.compare(arguments.devices);
+    call.json = comparison_json(comparison);
+    write_comparison(call.page, comparison);
+    return 0;
+  }
   Case what = parse_case(arguments.operation, arguments.type, arguments.shape);
   what.implementation = arguments.implementation;
   const SupportRow row =

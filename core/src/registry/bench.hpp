@@ -7,6 +7,10 @@ namespace sonde {
 // Measures a device's ceilings and stores them. The answer has this run's figures and failures.
 Device measure_ceilings(DeviceSession& session, const BenchOptions& options);
 
+Attempt time_run(DeviceSession& session, const Case& run, const Sampling& sampling);
+// Times many shapes of matmul in one type, for a model to learn from, and stores the timings.
+void calibrate_matmul(DeviceSession& session, DataType type, double budget_seconds);
+
 // Times the cases, or the building blocks of those that are not offered, and stores the timings.
 // The answer has what is stored, with this run's outcome for these cases.
 Operations time_cases(DeviceSession& session, const std::vector<Case>& cases,

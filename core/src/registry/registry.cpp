@@ -2,7 +2,6 @@
 #include "analysis/support.hpp"
 #include "cache/maintenance.hpp"
 #include "model/cases.hpp"
-#include "platform/system.hpp"
 #include "registry/bench.hpp"
 #include "registry/state.hpp"
 
@@ -44,18 +43,13 @@ std::shared_ptr<const Machine> Registry::machine() const {
 void Registry::refresh() { state_->refresh(); }
 
 std::vector<Status> Registry::status(const std::vector<std::string>& devices) const {
-  const auto inventory = state_->inventory();
-  const std::vector<const Device*> chosen = devices_named(inventory->machine, devices);
-  std::vector<Status> all(chosen.size());
-  platform::run_in_parallel(chosen.size(), [&](std::size_t i) {
-    all[i] = read_status(state_->settings, *chosen[i], inventory->route_to(*chosen[i]));
-  });
-  return all;
+  return state_->status(devices);
 }
 
 Machine Registry::bench(const BenchOptions& options) {
   std::vector<Device> measured;
-  state_->measure_each(options.devices, !options.devices.empty(), [&](DeviceSession& session) {
+  const bool named = !options.devices.empty() && !options.reuse;
+  state_->measure_each(options.devices, named, [&](DeviceSession& session) {
     measured.push_back(measure_ceilings(session, options));
   });
   Machine answer = *machine();
@@ -85,7 +79,7 @@ std::vector<SupportRow> Registry::support(const std::vector<Case>& cases,
   std::vector<SupportRow> rows = rows_for(cases);
   const auto inventory = state_->inventory();
   for (const Device* device : devices_named(inventory->machine, devices)) {
-    add_column(rows, *device, state_->cache().operations(inventory->route_to(*device).entry));
+    add_column(rows, *device, state_->operations_of(inventory->route_to(*device)));
   }
   return rows;
 }

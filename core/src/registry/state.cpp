@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#include "discovery/prober.hpp"
+#include "platform/system.hpp"
+#include "records/fit_store.hpp"
+
 namespace sonde {
 
 std::vector<const Device*> devices_named(const Machine& machine,
@@ -21,20 +25,79 @@ std::shared_ptr<const Inventory> Registry::State::inventory() {
     const std::scoped_lock lock(mutex_);
     if (inventory_) return inventory_;
   }
-  auto found = std::make_shared<const Inventory>(discover(settings, false));
+  auto found = discover_all(false);
   replace(found);
   return found;
 }
 
-void Registry::State::refresh() {
-  replace(std::make_shared<const Inventory>(discover(settings, true)));
+std::shared_ptr<const Inventory> Registry::State::discover_all(bool refresh) const {
+  auto found = std::make_shared<Inventory>(discover(settings, refresh));
+  Machine& machine = found->machine;
+  try {
+    host_data.apply_to(machine.devices);
+  } catch (const std::exception& error) {
+    machine.backends.push_back({"recorded", sonde::State::failed, {error.what()}});
+  }
+  std::erase_if(machine.devices,
+                [&](const Device& device) { return !is_wanted(settings, device.backend); });
+  found->routes.resize(machine.devices.size());  // A host's profile has no route.
+  return found;
 }
+
+std::shared_ptr<const Evidence> Registry::State::evidence() {
+  std::unique_lock lock(mutex_);
+  if (evidence_) return evidence_;
+  lock.unlock();
+  inventory();
+  lock.lock();
+  const std::uint64_t generation = generation_;
+  lock.unlock();
+
+  const std::shared_ptr<const Inventory> known = inventory();
+  auto read = std::make_shared<const Evidence>(
+      std::shared_ptr<const Machine>(known, &known->machine),
+      [&](const Device& device) {
+        return std::pair(operations_of(known->route_to(device)), host_data.records(device));
+      },
+      fits_kept_in(settings.cache_folder, settings.log));
+  lock.lock();
+  if (generation == generation_) evidence_ = read;
+  return read;
+}
+
+void Registry::State::refresh() { replace(discover_all(true)); }
 
 void Registry::State::forget() { replace(nullptr); }
 
-void Registry::State::replace(std::shared_ptr<const Inventory> inventory) {
+void Registry::State::forget_evidence() {
+  std::shared_ptr<const Evidence> old;  // Freed after the lock is.
   const std::scoped_lock lock(mutex_);
-  inventory_.swap(inventory);
+  evidence_.swap(old);
+  ++generation_;
+}
+
+void Registry::State::replace(std::shared_ptr<const Inventory> inventory) {
+  {
+    const std::scoped_lock lock(mutex_);
+    inventory_.swap(inventory);
+  }
+  forget_evidence();
+}
+
+Operations Registry::State::operations_of(const Route& route) const {
+  return route.entry.empty() ? Operations{} : cache().operations(route.entry);
+}
+
+std::vector<Status> Registry::State::status(const std::vector<std::string>& devices) {
+  const auto known = inventory();
+  const std::vector<const Device*> chosen = devices_named(known->machine, devices);
+  std::vector<Status> all(chosen.size());
+  platform::run_in_parallel(chosen.size(), [&](std::size_t i) {
+    const Route& route = known->route_to(*chosen[i]);
+    all[i] =
+        route.entry.empty() ? Status{chosen[i]->id()} : read_status(settings, *chosen[i], route);
+  });
+  return all;
 }
 
 void Registry::State::measure_each(const std::vector<std::string>& devices, bool named,
@@ -42,6 +105,11 @@ void Registry::State::measure_each(const std::vector<std::string>& devices, bool
   const std::shared_ptr<const Inventory> before = inventory();
   std::shared_ptr<const Inventory> current = before;
   for (const Device* wanted : devices_named(before->machine, devices)) {
+    if (before->route_to(*wanted).entry.empty()) {
+      if (named)
+        throw InputError(wanted->id() + " is a recorded profile, and no plugin can measure it");
+      continue;
+    }
     std::optional<DeviceSession> session;
     const auto start = [&] {
       const auto found = std::ranges::find(current->machine.devices, wanted->key, &Device::key);
@@ -63,8 +131,10 @@ void Registry::State::measure_each(const std::vector<std::string>& devices, bool
   }
 
   auto updated = std::make_shared<Inventory>(*current);
-  for (Device& device : updated->machine.devices)
-    device.measurements = cache().ceilings(updated->route_to(device).entry);
+  for (Device& device : updated->machine.devices) {
+    const std::string& entry = updated->route_to(device).entry;
+    if (!entry.empty()) device.measurements = cache().ceilings(entry);
+  }
   replace(std::move(updated));
 }
 

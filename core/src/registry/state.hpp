@@ -4,6 +4,8 @@
 #include <mutex>
 #include <sonde/sonde.hpp>
 
+#include "analysis/selection.hpp"
+#include "records/host_data.hpp"
 #include "registry/session.hpp"
 
 namespace sonde {
@@ -17,28 +19,39 @@ class Registry::State {
   explicit State(Options options) : settings(std::move(options)) {}
 
   std::shared_ptr<const Inventory> inventory();
+  // Read when first needed, so that listing devices does not pay for timings.
+  std::shared_ptr<const Evidence> evidence();
   void refresh();
   // The next call reads the cache again.
   void forget();
+  // The same for timings alone.
+  void forget_evidence();
+  std::vector<Status> status(const std::vector<std::string>& devices);
 
   // Gives `use` a session with each device in turn, and then takes up what it stored.
   // Unless they are `named`, devices that others are using are left alone.
   void measure_each(const std::vector<std::string>& devices, bool named,
                     const std::function<void(DeviceSession&)>& use);
 
+  Operations operations_of(const Route& route) const;
   CapabilityCache cache() const {
     return {settings.cache_folder, settings.system_cache, settings.log};
   }
 
   const Settings settings;
+  const HostData host_data{settings.data_folder};
 
  private:
+  std::shared_ptr<const Inventory> discover_all(bool refresh) const;
   void replace(std::shared_ptr<const Inventory> inventory);
 
   // Held only to swap a pointer, never while a plugin is asked, so that a fork cannot copy it held
   // for long.
   std::mutex mutex_;
   std::shared_ptr<const Inventory> inventory_;
+  std::shared_ptr<const Evidence> evidence_;
+  std::uint64_t generation_ =
+      0;  // Rises whenever evidence that is being read could be out of date.
 };
 
 }  // namespace sonde

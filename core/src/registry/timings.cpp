@@ -59,6 +59,15 @@ void note_attempt(Operations& known, const Case& run, const Attempt& attempt, bo
 
 }  // namespace
 
+Attempt time_run(DeviceSession& session, const Case& run, const Sampling& sampling) {
+  Attempt attempt = session.measure(
+      {"", run.operation, std::string(name_of(run.type)), run.shape, run.implementation}, sampling);
+  if (attempt.measurement && is_beyond_theory(session.device(), run, attempt.measurement->value)) {
+    return {.reason = "impossible rate: its time is beyond the hardware", .wrong_output = true};
+  }
+  return attempt;
+}
+
 Operations time_cases(DeviceSession& session, const std::vector<Case>& cases,
                       const TimingOptions& options) {
   const Budget budget(options.budget_seconds);
@@ -85,14 +94,7 @@ Operations time_cases(DeviceSession& session, const std::vector<Case>& cases,
   const std::vector<Case> runs = runs_for(stored, cases, options.reuse);
   for (std::size_t i = 0; i < runs.size() && (i == 0 || !budget.is_spent()); ++i) {
     const Case& run = runs[i];
-    Attempt attempt = session.measure(
-        {"", run.operation, std::string(name_of(run.type)), run.shape, run.implementation},
-        budget.fit(sampling, runs.size() - i));
-    if (attempt.measurement &&
-        is_beyond_theory(session.device(), run, attempt.measurement->value)) {
-      attempt = {.reason = "impossible rate: its time is beyond the hardware",
-                 .wrong_output = true};
-    }
+    const Attempt attempt = time_run(session, run, budget.fit(sampling, runs.size() - i));
     note_attempt(fresh, run, attempt, false);
     note_attempt(stored, run, attempt, true);
   }

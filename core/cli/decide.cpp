@@ -1,0 +1,208 @@
+// The commands that predict and choose, and the one that adds a host's timings.
+#include <algorithm>
+
+#include "commands.hpp"
+#include "model/text.hpp"
+#include "platform/files.hpp"
+#include "report/advice_report.hpp"
+#include "report/decision_report.hpp"
+#include "report/machine_text.hpp"
+
+namespace sonde::cli {
+namespace {
+
+constexpr double usual_budget_seconds = 3;
+
+template <class Parse>
+auto parse_file(const std::string& path, Parse parse) {
+  // One byte past what the parsers take, so that they refuse a larger file.
+  const auto text =
+      platform::read_file(path == "-" ? "/dev/stdin" : path, (std::size_t{256} << 20) + 1);
+  if (!text)
+    throw InputError("cannot read " + path + ": " + std::generic_category().message(errno));
+  try {
+    return parse(*text);
+  } catch (const InputError& error) {
+    throw InputError(path + ": " + error.what());
+  }
+}
+
+double budget_of(const Arguments& arguments) {
+  return arguments.no_measure ? 0 : arguments.budget.value_or(usual_budget_seconds);
+}
+
+bool is_recorded(Registry& registry, const std::string& operation) {
+  const auto machine = registry.machine();
+  return std::ranges::any_of(machine->devices, [&](const Device& device) {
+    return std::ranges::any_of(registry.records(device.key), [&](const Record& record) {
+      return record.what.operation == operation;
+    });
+  });
+}
+
+// A name that is neither in the catalogue nor in any record is a typing mistake.
+Case typed_case(const Call& call, const std::string& operation) {
+  const Arguments& arguments = call.arguments;
+  const std::string name = operation_name(operation);
+  Case what{name, arguments.type.empty() ? DataType::f32 : parse_type(arguments.type),
+            arguments.shape.empty() ? Shape() : parse_shape(arguments.shape)};
+  if (find_operation(name) != nullptr || !is_recorded(call.registry, name))
+    what = parse_case(operation, arguments.type, arguments.shape);
+  what.implementation = arguments.implementation;
+  return what;
+}
+
+Job job_of(const Call& call) {
+  const Arguments& arguments = call.arguments;
+  Job job = arguments.file.empty() ? Job() : parse_file(arguments.file, parse_job);
+  for (const Step& step : job.steps) {
+    if (find_operation(step.what.operation) == nullptr &&
+        !is_recorded(call.registry, step.what.operation))
+      parse_case(step.what.operation);
+  }
+  if (!arguments.shape.empty() && arguments.operations.size() != 1)
+    throw InputError("--shape goes with one --op; for several, write a --job file");
+  for (const std::string& operation : arguments.operations) {
+    job.steps.push_back({typed_case(call, operation)});
+    if (arguments.shape.empty()) job.steps.back().what.shape.clear();
+  }
+  if (!arguments.memory.empty()) job.memory_bytes = parse_size(arguments.memory);
+  if (!arguments.transfer) return job;
+  const auto has_buffers = [](const Step& step) {
+    return !step.what.shape.empty() && find_operation(step.what.operation) != nullptr;
+  };
+  if (job.steps.empty() || !std::ranges::all_of(job.steps, has_buffers))
+    throw InputError("--transfer needs operations of the catalogue, with shapes");
+  for (const Step& step : job.steps) {
+    const Layout layout = layout_of(step.what);
+    job.bytes_to_device += layout.footprint() - layout.output.bytes();
+    job.bytes_to_host += layout.output.bytes();
+  }
+  return job;
+}
+
+Constraints constraints_of(const Call& call) {
+  const Arguments& arguments = call.arguments;
+  Constraints constraints = arguments.constraints;
+  if (arguments.operations.empty() && !arguments.type.empty())
+    constraints.types = {parse_type(arguments.type)};
+  if (arguments.format == "torch") constraints.properties = {SONDE_KEY_TORCH};
+  const auto machine = call.registry.machine();
+  for (std::string& name : constraints.prefer) {
+    name = lower_case(name);
+    const bool is_group = name == "discrete" || name == "integrated" || name == "virtual" ||
+                          name == "accelerator" ||
+                          std::ranges::count(machine->backends, name, &Backend::name) > 0;
+    if (!is_group) name = machine->device(name).key;
+  }
+  constraints.budget_seconds = budget_of(arguments);
+  constraints.live = !arguments.no_measure;
+  return constraints;
+}
+
+void write_selected(const Call& call, const Selection& selection) {
+  const Arguments& arguments = call.arguments;
+  const auto machine = call.registry.machine();
+  if (arguments.format == "env") return write_visibility(call.page, *machine, selection.selected);
+  for (const std::string& id : selection.selected) {
+    const Selection::Ranked& ranked =
+        *std::ranges::find(selection.ranking, id, &Selection::Ranked::id);
+    const std::string name = arguments.format == "torch"
+                                 ? std::string(machine->device(id).properties.text(SONDE_KEY_TORCH))
+                                 : id;
+    call.page.line(arguments.constraints.split ? name + " " + std::to_string(ranked.placed_bytes)
+                                               : name);
+    if (!ranked.missing.empty())
+      call.remarks.line("sonde: " + id + " cannot run " + join(ranked.missing, ", "));
+  }
+}
+
+}  // namespace
+
+std::string best_device(Registry& registry) {
+  const Selection best = registry.select();
+  if (best.selected.empty()) throw std::runtime_error(best.reason);
+  return best.selected.front();
+}
+
+int predict(const Call& call) {
+  const Arguments& arguments = call.arguments;
+  if (arguments.file.empty() == arguments.operation.empty())
+    throw InputError("predict needs either --op or --cases");
+  std::vector<Case> cases = arguments.file.empty()
+                                ? std::vector{typed_case(call, arguments.operation)}
+                                : parse_file(arguments.file, parse_cases);
+  for (Case& what : cases) {
+    if (!arguments.implementation.empty()) what.implementation = arguments.implementation;
+  }
+  const std::string device = arguments.devices.front();
+  if (budget_of(arguments) > 0) call.registry.calibrate(device, cases, budget_of(arguments));
+  Predictions predictions;
+  predictions.reserve(cases.size());
+  for (const Case& what : cases)
+    predictions.emplace_back(what, call.registry.predict(device, what));
+  if (arguments.json) {
+    call.json = predictions_json(predictions);
+  } else {
+    write_predictions(call.page, predictions);
+  }
+  return std::ranges::all_of(predictions,
+                             [](const auto& prediction) { return prediction.second.has_value(); })
+             ? 0
+             : 1;
+}
+
+int record(const Call& call) {
+  const Arguments& arguments = call.arguments;
+  const std::string id = call.registry.machine()->device(arguments.devices.front()).id();
+  std::vector<Record> records = parse_file(arguments.file, parse_records);
+  for (Record& one : records) one.what.implementation = arguments.implementation;
+  call.registry.record(id, records);
+  call.json = json::object{
+      {"id", id}, {"implementation", arguments.implementation}, {"recorded", records.size()}};
+  call.page.line("Recorded " + std::to_string(records.size()) +
+                 (records.size() == 1 ? " timing of " : " timings of ") + arguments.implementation +
+                 " on " + id);
+  return 0;
+}
+
+int select(const Call& call) {
+  const Job job = job_of(call);
+  const Selection selection = call.registry.select(job, constraints_of(call));
+  call.json = selection_json(selection);
+  if (selection.selected.empty()) call.remarks.line("sonde: " + selection.reason);
+  if (!selection.selected.empty()) write_selected(call, selection);
+  // What a shell will run or substitute must stay alone on standard output.
+  const bool nominal =
+      std::ranges::all_of(job.steps, [](const Step& step) { return step.what.shape.empty(); });
+  if (call.arguments.explain)
+    write_explanation(call.arguments.format == "id" ? call.page : call.remarks, selection, nominal);
+  return selection.selected.empty() ? 1 : 0;
+}
+
+int advise(const Call& call) {
+  const Arguments& arguments = call.arguments;
+  const std::string key =
+      arguments.devices.empty() ? best_device(call.registry) : arguments.devices.front();
+  if (!arguments.no_measure) {
+    call.registry.bench({.devices = {key},
+                         .only = {"*", "compute.f32.single_thread"},
+                         .budget_seconds = budget_of(arguments),
+                         .reuse = true});
+  }
+  const auto machine = call.registry.machine();
+  const Device& device = machine->device(key);
+  const std::vector<Advice> advice = call.registry.advise(key);
+  const TuningHints hints = call.registry.hints(key);
+  call.json = advice_json(advice, hints);
+  call.json.as_object()["id"] = device.id();
+  write_title(call.page, device);
+  if (advice.empty())
+    call.page.line(device.measurements.empty()
+                       ? "  No advice without figures: sonde bench " + device.id()
+                       : "  Its figures call for no advice.");
+  write_advice(call.page, advice, hints);
+  return 0;
+}
+
+}  // namespace sonde::cli

@@ -1,0 +1,250 @@
+// The Registry's calls that decide: they gather evidence, and leave the deciding to analysis/.
+#include <algorithm>
+#include <set>
+
+#include "analysis/advice.hpp"
+#include "registry/bench.hpp"
+#include "registry/budget.hpp"
+#include "registry/state.hpp"
+
+namespace sonde {
+namespace {
+
+// By device key, which outlasts the evidence that measuring replaces.
+using KnownStates = std::map<std::string, LiveState>;
+
+LiveState live_state_in(const Status& status) {
+  const Properties& live = status.properties;
+  return {live.count(SONDE_KEY_MEMORY_FREE), live.number(SONDE_KEY_LOAD),
+          live.flag(SONDE_KEY_BUSY)
+              ? "busy: another process owns it"
+              : (status.error.empty() ? "" : "its driver failed: " + status.error)};
+}
+
+Selection choose_with(const Evidence& evidence, const Job& job, const Constraints& constraints,
+                      const KnownStates& known) {
+  LiveStates live;
+  for (const Profile& profile : evidence.profiles) {
+    if (const auto found = known.find(profile.device.key); found != known.end())
+      live[&profile] = found->second;
+  }
+  for (const auto& [name, bytes] : constraints.free_memory) {
+    // Memory belongs to the chip, whichever route the host named it by.
+    const std::string& chip = evidence.profile(name).device.physical;
+    for (const Profile& profile : evidence.profiles) {
+      if (profile.device.physical == chip) live[&profile].free_bytes = bytes;
+    }
+  }
+  return choose(evidence, job, constraints, live);
+}
+
+std::vector<Case> cases_of(const Job& job, bool shaped_only) {
+  std::vector<Case> cases;
+  for (const Step& step : job.steps) {
+    if (find_operation(step.what.operation) != nullptr && !(shaped_only && step.what.shape.empty()))
+      cases.push_back(step.what);
+  }
+  return cases;
+}
+
+// One selection, with the measuring that its budget allows.
+template <class State>
+class Selector {
+ public:
+  Selector(State& state, const Job& job, const Constraints& constraints)
+      : state_(state), job_(job), constraints_(constraints) {}
+
+  Selection select() {
+    Selection selection = decide();
+    if (constraints_.live || (job_.memory_bytes > 0 && constraints_.free_memory.empty())) {
+      while (ask_drivers(selection)) selection = decide();
+    }
+    if (!(constraints_.budget_seconds > 0)) return selection;
+    const Budget budget(constraints_.budget_seconds);
+    measure_ceilings_of(selection, budget);
+    selection = decide();
+    time_close_contenders(selection, budget);
+    return decide();
+  }
+
+ private:
+  Selection decide() { return choose_with(*state_.evidence(), job_, constraints_, states_); }
+
+  // Only the routes that are in the running, and the CPU, whose memory others share.
+  bool ask_drivers(const Selection& selection) {
+    const auto evidence = state_.evidence();
+    std::vector<std::string> keys;
+    const auto add = [&](const Profile& profile) {
+      if (states_.try_emplace(profile.device.key).second) keys.push_back(profile.device.key);
+    };
+    for (const auto& ranked : selection.ranking) add(evidence->profile(ranked.id));
+    for (const Profile& profile : evidence->profiles) {
+      if (job_.memory_bytes > 0 && profile.kind == Kind::cpu && !profile.software) add(profile);
+    }
+    if (keys.empty()) return false;
+    const std::vector<Status> all = state_.status(keys);
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      states_[keys[i]] = live_state_in(all[i]);
+      // No other route to that chip is any freer.
+      if (!all[i].properties.flag(SONDE_KEY_BUSY)) continue;
+      for (const Profile& other : evidence->profiles) {
+        if (other.device.physical == evidence->profile(keys[i]).device.physical)
+          states_[other.device.key] = states_[keys[i]];
+      }
+    }
+    return true;
+  }
+
+  void measure(const std::vector<std::string>& ids, const Budget& budget,
+               const std::function<void(DeviceSession&, double)>& use) {
+    if (ids.empty() || budget.is_spent()) return;
+    auto left = static_cast<double>(ids.size());
+    state_.measure_each(ids, false, [&](DeviceSession& session) {
+      if (!budget.is_spent()) use(session, *budget.left() / left--);
+      const Attempt& obstacle = session.obstacle();
+      if (obstacle.faulty || obstacle.reason.starts_with("busy"))
+        states_[session.device().key].obstacle = obstacle.reason;
+    });
+  }
+
+  void measure_ceilings_of(const Selection& selection, const Budget& budget) {
+    std::vector<Case> cases = cases_of(job_, false);
+    if (job_.steps.empty()) cases.push_back({"matmul"});
+    std::vector<std::string> ceilings = ceilings_for(cases);
+    const bool moves = job_.bytes_to_device > 0 || job_.bytes_to_host > 0;
+    if (moves) ceilings.insert(ceilings.end(), {SONDE_CEILING_TO_DEVICE, SONDE_CEILING_TO_HOST});
+
+    const auto evidence = state_.evidence();
+    std::vector<std::string> lacking;
+    for (const auto& ranked : selection.ranking) {
+      const Profile& profile = evidence->profile(ranked.id);
+      const bool unknown_link =
+          moves && !profile.shares_host_memory && !profile.device.measured(SONDE_CEILING_TO_DEVICE);
+      const bool disturbed = std::ranges::any_of(ceilings, [&](const std::string& name) {
+        const auto found = profile.device.measurements.find(name);
+        return found != profile.device.measurements.end() && found->second.disturbed;
+      });
+      const bool unmeasured = std::ranges::any_of(cases, [&](const Case& what) {
+        return !Roofline(profile.device, *find_operation(what.operation), what.type).is_measured();
+      });
+      if (!cases.empty() && (unmeasured || unknown_link || disturbed)) lacking.push_back(ranked.id);
+    }
+    measure(lacking, budget, [&](DeviceSession& session, double seconds) {
+      const Device result =
+          measure_ceilings(session, {.only = ceilings, .budget_seconds = seconds, .reuse = true});
+      if (result.faulty && result.measurements.empty() && !result.failures.empty()) {
+        states_[result.key].obstacle =
+            "it failed when measured: " + result.failures.begin()->second;
+      }
+    });
+  }
+
+  // Where ranges overlap the best one's, only the exact cases can tell.
+  void time_close_contenders(const Selection& selection, const Budget& budget) {
+    const std::vector<Case> cases = cases_of(job_, true);
+    if (cases.empty() || selection.ranking.size() < 2) return;
+    const auto evidence = state_.evidence();
+    const Selection::Ranked& best = selection.ranking.front();
+    std::set<std::string> models;
+    std::vector<std::string> close;
+    for (const auto& ranked : selection.ranking) {
+      const bool untimed = best.time.basis == Basis::order || ranked.time.basis == Basis::order;
+      if (!untimed && ranked.time.low > best.time.high) continue;
+      const Profile& profile = evidence->profile(ranked.id);
+      models.insert(profile.model_name);
+      double seconds = 0;
+      for (const Case& what : cases)
+        seconds += profile.predict(Query(what)).value_or(Prediction{}).seconds;
+      // A timing takes several runs, and may be slower than predicted.
+      if (ranked.time.basis != Basis::exact && 20 * seconds < *budget.left())
+        close.push_back(ranked.id);
+    }
+    if (models.size() < 2) return;
+    measure(close, budget, [&](DeviceSession& session, double seconds) {
+      time_cases(session, cases, {.budget_seconds = seconds, .reuse = true});
+    });
+  }
+
+  State& state_;
+  const Job& job_;
+  const Constraints& constraints_;
+  KnownStates states_;
+};
+
+}  // namespace
+
+std::optional<Prediction> Registry::predict(std::string_view device, const Case& what) const {
+  const Query query(what);
+  if (query.operation != nullptr && what.shape.empty())
+    throw InputError("predicting " + what.operation + " needs a shape");
+  return state_->evidence()->profile(device).predict(query);
+}
+
+void Registry::calibrate(std::string_view device, const std::vector<Case>& cases,
+                         double budget_seconds) {
+  const Budget budget(0.9 * budget_seconds);  // The rest is for fitting.
+  const auto evidence = state_->evidence();
+  const Profile& profile = evidence->profile(device);
+  std::vector<Case> defaults;
+  std::vector<DataType> matmul_types;
+  for (const Case& what : cases) {
+    const Query query(what);
+    if (query.operation == nullptr || !what.implementation.empty() ||
+        profile.support(query).level == Level::unsupported)
+      continue;
+    const Case usual{what.operation, what.type, query.operation->default_shape};
+    if (std::ranges::any_of(defaults, [&](const Case& other) {
+          return other.operation == usual.operation && other.type == usual.type;
+        }))
+      continue;
+    const Basis basis = profile.predict(Query(usual)).value_or(Prediction{}).basis;
+    const bool is_matmul = what.operation == "matmul";
+    if (is_matmul ? profile.is_calibrated(query)
+                  : basis <= Basis::model || basis == Basis::estimated)
+      continue;
+    defaults.push_back(usual);
+    if (is_matmul) matmul_types.push_back(what.type);
+  }
+  if (defaults.empty()) return;
+  state_->measure_each({profile.device.key}, false, [&](DeviceSession& session) {
+    measure_ceilings(
+        session,
+        {.only = ceilings_for(defaults), .budget_seconds = budget_seconds / 4, .reuse = true});
+    time_cases(session, defaults, {.budget_seconds = budget.left(), .reuse = true});
+    auto left = static_cast<double>(matmul_types.size());
+    for (const DataType type : matmul_types)
+      calibrate_matmul(session, type, *budget.left() / left--);
+  });
+}
+
+Selection Registry::select(const Job& job, const Constraints& constraints) {
+  return Selector(*state_, job, constraints).select();
+}
+
+Fit Registry::fit(std::string_view device, std::uint64_t bytes, double headroom) const {
+  if (!(headroom >= 0 && headroom < 1))
+    throw InputError("the headroom must be at least 0 and below 1");
+  const auto evidence = state_->evidence();
+  const Profile& profile = evidence->profile(device);
+  return fit_in(profile, bytes, headroom,
+                live_state_in(state_->status({profile.device.key}).front()));
+}
+
+TuningHints Registry::hints(std::string_view device, DataType type) const {
+  return hints_for(machine()->device(device), type);
+}
+
+Comparison Registry::compare(const std::vector<std::string>& devices) const {
+  const auto evidence = state_->evidence();
+  std::vector<const Profile*> profiles;
+  for (const Device* device : devices_named(*evidence->machine, devices))
+    profiles.push_back(&evidence->profile(device->key));
+  if (profiles.size() < 2) throw InputError("comparing needs two or more different devices");
+  return compare_profiles(profiles);
+}
+
+std::vector<Advice> Registry::advise(std::string_view device) const {
+  return advice_for(state_->evidence()->profile(device));
+}
+
+}  // namespace sonde

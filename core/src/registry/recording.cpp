@@ -1,0 +1,70 @@
+// The Registry's calls for a host's own data.
+#include "measure/sampler.hpp"
+#include "model/cases.hpp"
+#include "model/text.hpp"
+#include "platform/clock.hpp"
+#include "registry/state.hpp"
+
+namespace sonde {
+
+void Registry::record(std::string_view device, const std::vector<Record>& records) {
+  state_->host_data.add_records(machine()->device(device), records);
+  state_->forget_evidence();
+}
+
+std::vector<Record> Registry::records(std::string_view device) const {
+  return state_->host_data.records(machine()->device(device));
+}
+
+std::vector<Selection::Ranked> Registry::rank(const Case& what) const {
+  const Query query(what);
+  const auto evidence = state_->evidence();
+  std::vector<Selection::Ranked> ranking;
+  for (const Profile& profile : evidence->profiles) {
+    const std::optional<Prediction> time = profile.predict(query);
+    if (time && time->basis <= Basis::model) ranking.push_back({profile.id, *time});
+  }
+  std::ranges::stable_sort(ranking, {},
+                           [](const Selection::Ranked& ranked) { return ranked.time.seconds; });
+  return ranking;
+}
+
+double Registry::autotune(std::string_view device, const Case& what,
+                          const std::function<void(std::uint32_t)>& run) {
+  if (what.implementation.empty())
+    throw InputError("autotuning needs a name for the implementation");
+  checked_record({what, 1});
+  const auto evidence = state_->evidence();
+  const Profile& profile = evidence->profile(device);
+  for (const Record& known : profile.records()) {
+    if (!known.older && known.what.shape == what.shape && answers(known.what, what))
+      return known.seconds;
+  }
+  const auto timed_run = [&](std::uint32_t iterations) {
+    const platform::Stopwatch clock;
+    run(iterations);
+    return clock.seconds();
+  };
+  // The host checks its own output.
+  const double seconds = sample(timed_run, [](std::uint32_t /*iterations*/) {}, {}).value;
+  record(device, {{what, seconds}});
+  return seconds;
+}
+
+void Registry::set_flag(std::string_view device, const std::string& name, const Property& value) {
+  state_->host_data.set_flag(machine()->device(device), name, value);
+  state_->forget();
+}
+
+std::string Registry::add_profile(const Device& device) {
+  const std::string key = state_->host_data.add_profile(device);
+  state_->forget();
+  return machine()->device(key).id();
+}
+
+void Registry::clear_recorded() {
+  state_->host_data.clear();
+  state_->forget();
+}
+
+}  // namespace sonde

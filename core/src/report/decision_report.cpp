@@ -1,0 +1,114 @@
+#include "report/decision_report.hpp"
+
+#include <algorithm>
+#include <sonde/parse.hpp>
+
+#include "model/text.hpp"
+#include "report/units.hpp"
+
+namespace sonde {
+namespace {
+
+json::object time_json(const Prediction& time) {
+  json::object object{{"basis", name_of(time.basis)}};
+  if (time.basis != Basis::order)
+    object.insert({{"seconds", time.seconds}, {"low", time.low}, {"high", time.high}});
+  if (time.older) object["older"] = true;
+  return object;
+}
+
+Page::Row time_cells(std::string first, const Prediction& time) {
+  if (time.basis == Basis::order) return {std::move(first), "", "", "fixed order"};
+  return {std::move(first), format_seconds(time.seconds),
+          format_seconds(time.low) + " to " + format_seconds(time.high),
+          std::string(name_of(time.basis)) + (time.older ? ", under an older driver" : "")};
+}
+
+std::string shell_quoted(std::string_view text) {
+  std::string quoted = "'";
+  for (const char c : text) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+  return quoted + "'";
+}
+
+// A plugin must not be able to make the user's shell set PATH or LD_PRELOAD.
+bool is_mask_variable(std::string_view name) {
+  return (name.ends_with("_DEVICES") || name.ends_with("_MASK")) && name.front() >= 'A' &&
+         name.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == std::string_view::npos;
+}
+
+}  // namespace
+
+void write_predictions(Page& page, const Predictions& predictions) {
+  std::vector<Page::Row> rows;
+  for (const auto& [what, time] : predictions) {
+    rows.push_back(time ? time_cells(to_string(what), *time)
+                        : Page::Row{to_string(what), "", "",
+                                    "none: unsupported, or nothing to predict it from"});
+  }
+  page.table({"CASE", "TIME", "RANGE", "BASIS"}, std::move(rows), "lr");
+}
+
+json::value predictions_json(const Predictions& predictions) {
+  return json::object{{"predictions", array_of(predictions, [](const auto& prediction) {
+                         return prediction.second
+                                    ? time_json(*prediction.second)
+                                    : json::object{
+                                          {"error", "unsupported, or nothing to predict it from"}};
+                       })}};
+}
+
+void write_explanation(Page& page, const Selection& selection, bool nominal) {
+  std::vector<Page::Row> rows;
+  for (const Selection::Ranked& ranked : selection.ranking) {
+    Page::Row& row = rows.emplace_back(time_cells(ranked.id, ranked.time));
+    row.push_back(ranked.placed_bytes > 0 ? format_bytes(ranked.placed_bytes) : "");
+    row.push_back(join(ranked.missing, ", "));
+    row.emplace_back(std::ranges::count(selection.selected, ranked.id) > 0 ? "selected" : "");
+  }
+  page.gap();
+  page.table({"RANKED", nominal ? "NOMINAL TIME" : "TIME", "RANGE", "BASIS", "MEMORY", "LACKS"},
+             std::move(rows), "lrllr");
+  rows = {};
+  for (const auto& [id, reason] : selection.rejected) rows.push_back({id, reason});
+  if (!rows.empty()) page.gap();
+  page.table({"REJECTED", "REASON"}, std::move(rows));
+}
+
+json::value selection_json(const Selection& selection) {
+  json::object answer{{"selected", array_of(selection.selected)}};
+  if (selection.selected.empty()) answer["reason"] = selection.reason;
+  answer["ranking"] = array_of(selection.ranking, [](const Selection::Ranked& ranked) {
+    json::object entry = time_json(ranked.time);
+    entry["id"] = ranked.id;
+    if (ranked.placed_bytes > 0) entry["bytes"] = ranked.placed_bytes;
+    if (!ranked.missing.empty()) entry["missing"] = array_of(ranked.missing);
+    return entry;
+  });
+  answer["rejected"] = array_of(selection.rejected, [](const Selection::Rejected& rejected) {
+    return json::object{{"id", rejected.id}, {"reason", rejected.reason}};
+  });
+  return answer;
+}
+
+void write_visibility(Page& page, const Machine& machine,
+                      const std::vector<std::string>& selected) {
+  std::map<std::string, std::vector<std::string_view>> masks;
+  std::vector<std::string> keys;
+  for (const std::string& id : selected) {
+    const Device& chosen = machine.device(id);
+    keys.push_back(chosen.key);
+    for (const Device& device : machine.devices) {
+      for (const auto& [key, property] : device.properties.with_prefix(SONDE_KEY_VISIBILITY)) {
+        std::vector<std::string_view>& shown = masks[key.substr(key.find('.') + 1)];
+        if (device.physical == chosen.physical) shown.push_back(device.properties.text(key));
+      }
+    }
+  }
+  for (const auto& [variable, shown] : masks) {
+    if (is_mask_variable(variable))
+      page.line("export " + variable + "=" + shell_quoted(join(shown, ",")));
+  }
+  page.line("export SONDE_SELECTED=" + shell_quoted(join(keys, ",")));
+}
+
+}  // namespace sonde
