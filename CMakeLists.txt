@@ -11,6 +11,7 @@ include(cmake/Settings.cmake)
 add_subdirectory(sdk)
 add_subdirectory(core)
 add_subdirectory(plugins)
+include(cmake/Install.cmake)
 
 if(SONDE_BUILD_TESTS)
   enable_testing()

@@ -121,8 +121,9 @@ std::unique_ptr<Device> Plugin::open(const DeviceOptions& /*options*/) {
 
 void require_memory(std::uint64_t needed, std::uint64_t allowed) {
   if (needed <= allowed) return;
-  throw PluginError(SONDE_NO_MEMORY, "needs " + format_bytes(needed) + " of memory, and " +
-                                         format_bytes(allowed) + " may be used");
+  throw PluginError(SONDE_NO_MEMORY, "needs " + format_bytes_beside(needed, allowed) +
+                                         " of memory, and " + format_bytes_beside(allowed, needed) +
+                                         " may be used");
 }
 
 namespace detail {

@@ -22,4 +22,9 @@ std::string format_bytes(std::uint64_t bytes) {
   return format_figure(value) + " " + units.at(unit);
 }
 
+std::string format_bytes_beside(std::uint64_t bytes, std::uint64_t other) {
+  const std::string rounded = format_bytes(bytes);
+  return bytes != other && rounded == format_bytes(other) ? std::to_string(bytes) + " B" : rounded;
+}
+
 }  // namespace sonde

@@ -38,14 +38,14 @@ TEST(KnownAnswers, NeitherAllValidNorNoneValidPasses) {
   }
 }
 
-using Message = std::array<char, message_bytes>;
+using SignedMessage = std::array<char, message_bytes>;
 
 TEST(KnownAnswers, TheInvalidSignaturesAreThoseWhoseMessageWasChanged) {
   const WrittenCase written(batch_of("bls_verify", 64, 8));
-  const std::vector<Message> messages = written.input<Message>(1);
+  const std::vector<SignedMessage> messages = written.input<SignedMessage>(1);
   std::vector<std::uint32_t> verdicts;
   verdicts.reserve(messages.size());
-  for (const Message& message : messages)
+  for (const SignedMessage& message : messages)
     verdicts.push_back(std::ranges::count(messages, message) > 4 ? 1 : 0);
   EXPECT_EQ(std::ranges::count(verdicts, 0), 8);
   EXPECT_TRUE(written.passes(verdicts));
@@ -53,8 +53,8 @@ TEST(KnownAnswers, TheInvalidSignaturesAreThoseWhoseMessageWasChanged) {
 }
 
 TEST(KnownAnswers, TheSeedReordersWhatIsSignedButKeepsTheWork) {
-  const auto first = WrittenCase(batch_of("dilithium_sign", 64, 1)).input<Message>(1);
-  const auto second = WrittenCase(batch_of("dilithium_sign", 64, 2)).input<Message>(1);
+  const auto first = WrittenCase(batch_of("dilithium_sign", 64, 1)).input<SignedMessage>(1);
+  const auto second = WrittenCase(batch_of("dilithium_sign", 64, 2)).input<SignedMessage>(1);
   EXPECT_NE(first, second);
   EXPECT_TRUE(std::ranges::is_permutation(first, second));
   EXPECT_EQ(std::set(first.begin(), first.end()).size(), 16);

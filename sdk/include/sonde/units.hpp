@@ -10,5 +10,7 @@ namespace sonde {
 std::string format_figure(double value);
 // In binary units: 48 KiB, 79.2 GiB.
 std::string format_bytes(std::uint64_t bytes);
+// The same, unless `other` would then read alike: in that case, every byte is counted.
+std::string format_bytes_beside(std::uint64_t bytes, std::uint64_t other);
 
 }  // namespace sonde

@@ -66,10 +66,11 @@ Dispatch Workbench::over(const std::string& kernel, std::uint64_t threads,
 
 std::unique_ptr<Buffer> Workbench::allocate(std::uint64_t bytes) {
   const std::uint64_t padded = divide_up(bytes, 64) * 64;
-  if (traits_.max_buffer_bytes != 0 && padded > traits_.max_buffer_bytes) {
-    throw PluginError(SONDE_NO_MEMORY, "needs a buffer of " + format_bytes(bytes) +
+  const std::uint64_t limit = traits_.max_buffer_bytes;
+  if (limit != 0 && padded > limit) {
+    throw PluginError(SONDE_NO_MEMORY, "needs a buffer of " + format_bytes_beside(padded, limit) +
                                            ", and the device's limit is " +
-                                           format_bytes(traits_.max_buffer_bytes));
+                                           format_bytes_beside(limit, padded));
   }
   return device_.allocate(padded);
 }

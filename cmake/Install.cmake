@@ -1,0 +1,44 @@
+# The target `product`, and what is installed. The component `runtime` is the command with its
+# worker and plugins; `bundle` adds what a machine without their libraries needs.
+set(plugin_folder lib/sonde/plugins)
+
+add_custom_target(product)
+add_dependencies(product sonde_cli)
+install(TARGETS sonde_cli RUNTIME DESTINATION bin COMPONENT runtime)
+install(TARGETS sonde_worker RUNTIME DESTINATION lib/sonde COMPONENT runtime)
+foreach(plugin IN LISTS SONDE_PLUGINS)
+  if(TARGET sonde_${plugin})
+    add_dependencies(product sonde_${plugin})
+    install(TARGETS sonde_${plugin} LIBRARY DESTINATION ${plugin_folder} COMPONENT runtime
+      RUNTIME_DEPENDENCY_SET linked_by_${plugin})
+  endif()
+endforeach()
+
+set(for_bundle COMPONENT bundle EXCLUDE_FROM_ALL)
+install(PROGRAMS scripts/lib/check DESTINATION . ${for_bundle})
+
+# Bundles a library that a plugin opens at run time, if it was found.
+function(sonde_bundle_library plugin library name)
+  if(library)
+    file(REAL_PATH ${library} file)
+    install(FILES ${file} RENAME ${name} DESTINATION ${plugin_folder}/${plugin}.so.d ${for_bundle})
+  endif()
+endfunction()
+
+if(TARGET sonde_cpu)
+  # The older kind of run path also serves hwloc's own libraries. It is set when linking, because
+  # the room that CMake would leave for it in the build tree means the working directory.
+  set_target_properties(sonde_cpu PROPERTIES INSTALL_RPATH $ORIGIN/cpu.so.d BUILD_WITH_INSTALL_RPATH ON)
+  target_link_options(sonde_cpu PRIVATE LINKER:--disable-new-dtags)
+  install(RUNTIME_DEPENDENCY_SET linked_by_cpu
+    PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so"
+    LIBRARY DESTINATION ${plugin_folder}/cpu.so.d ${for_bundle})
+  find_library(newest_libcrypto libcrypto.so.3 HINTS ${SONDE_EXTRAS}/tools/lib NO_CACHE)
+  sonde_bundle_library(cpu "${newest_libcrypto}" libcrypto.so.3)
+  find_library(secp256k1 NAMES libsecp256k1.so.6 libsecp256k1.so.5 libsecp256k1.so.2 libsecp256k1.so.1 NO_CACHE)
+  cmake_path(GET secp256k1 FILENAME secp256k1_name)
+  sonde_bundle_library(cpu "${secp256k1}" "${secp256k1_name}")
+endif()
+if(TARGET sonde_webgpu)
+  sonde_bundle_library(webgpu "${SONDE_WGPU_FOUND_COPY}" libwgpu_native.so)
+endif()

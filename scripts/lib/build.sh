@@ -1,0 +1,42 @@
+# shellcheck shell=bash disable=SC2154 # common.sh and packages.sh set the variables.
+# Configuring, building and testing a preset.
+
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+
+# configure PRESET [OPTION...] shows only warnings, errors and what was left out.
+configure() {
+  local options
+  read -ra options <<<"${SONDE_CMAKE_OPTIONS:-}"
+  # Forgetting the shader tools lets newly fetched ones take the place of the system's.
+  cmake -S "$root" --preset "$@" -U SONDE_GLSLC -U 'SONDE_*_HEADERS' \
+    -DSONDE_EXTRAS="$SONDE_EXTRAS" "${options[@]}" >/dev/null
+}
+
+# build PRESET [TARGET...] is silent when there is nothing to do. One build runs at a time.
+build() {
+  local folder=$root/build/$1
+  shift
+  local ninja=(flock "$folder" ninja -j "$jobs" "$@")
+  if [[ -t 2 && ! -e $folder/bin/sonde ]]; then
+    (cd "$folder" && "${ninja[@]}" >&2)
+  else
+    (cd "$folder" && "${ninja[@]}" --quiet | sed '/^ninja: no work to do/d' >&2)
+  fi
+}
+
+build_product() {
+  install_for_build
+  if $installed_something || [[ -n ${SONDE_CMAKE_OPTIONS:-} || ! -e $root/build/release/build.ninja ]]; then
+    configure release
+  fi
+  [[ -e $root/build/release/bin/sonde ]] || say "Building Sonde, which takes a few minutes the first time"
+  build release product
+}
+
+# run_tests PRESET [CTEST-OPTION...] leaves its results in build/PRESET/tests.xml.
+run_tests() {
+  local folder=$root/build/$1
+  shift
+  ctest --test-dir "$folder" -j "$jobs" --output-on-failure --no-tests=error \
+    --output-junit "$folder/tests.xml" "$@"
+}
