@@ -8,6 +8,7 @@ python_linters=(ruff==0.17.8 mypy==2.5.0)
 files() { git ls-files --cached --others --exclude-standard -- "$@"; }
 
 # Files whose first line names this interpreter.
+# shellcheck disable=SC2016
 scripts_for() {
   files scripts .ci tests | xargs awk -v name="$1" \
     '$0 ~ "^#!.*[/ ]" name "$" { print FILENAME } { nextfile }'

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034,SC2120 # Other files use what is set here.
 # What Sonde needs from Debian or Ubuntu, and the extras that it can use from conda-forge.
 
 build_packages=(g++ cmake ninja-build libspdlog-dev libfmt-dev libcli11-dev libhwloc-dev
