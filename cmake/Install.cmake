@@ -9,8 +9,8 @@ install(TARGETS sonde_worker RUNTIME DESTINATION lib/sonde COMPONENT runtime)
 foreach(plugin IN LISTS SONDE_PLUGINS)
   if(TARGET sonde_${plugin})
     add_dependencies(product sonde_${plugin})
-    install(TARGETS sonde_${plugin} LIBRARY DESTINATION ${plugin_folder} COMPONENT runtime
-      RUNTIME_DEPENDENCY_SET linked_by_${plugin})
+    install(TARGETS sonde_${plugin} RUNTIME_DEPENDENCY_SET linked_by_${plugin}
+      LIBRARY DESTINATION ${plugin_folder} COMPONENT runtime)
   endif()
 endforeach()
 
