@@ -4,7 +4,9 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp decisions/*.cpp)
 sonde_add_test(core ${sources} LINK sonde_core
   NEEDS sonde_cli fake_plugin not_a_plugin needy_plugin no_locks guest)
 # GoogleTest and Boost.JSON take longer to parse than the tests do.
-target_precompile_headers(core_test PRIVATE <gmock/gmock.h> <boost/json.hpp> <filesystem>)
+if(NOT CMAKE_UNITY_BUILD)
+  target_precompile_headers(core_test PRIVATE <gmock/gmock.h> <boost/json.hpp> <filesystem>)
+endif()
 # Like the command, it finds the worker in ../lib/sonde.
 set_target_properties(core_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
