@@ -168,10 +168,10 @@ TEST_F(Isolation, AnExcludedBackendIsNeverLoaded) {
 TEST_F(Isolation, OneBadDriverIsNamedAndHidesNoHealthyOne) {
   for (const std::string action : {"crash", "exit 0", "return 1 broken", "hang"}) {
     SCOPED_TRACE(action);
-    bad.script(
-        "part first.json\npart healthy.json\npart last.json\nwhen PART=first.json\non probe " +
-        action + "\nwhen PART=last.json\non probe " + action + "\nwhen PART=healthy.json\n" +
-        fake_device("a"));
+    std::string script = "part first.json\npart healthy.json\npart last.json\n";
+    for (const char* part : {"first.json", "last.json"})
+      script.append("when PART=").append(part).append("\non probe ").append(action).append("\n");
+    bad.script(script + "when PART=healthy.json\n" + fake_device("a"));
 
     // The parts share one deadline, which the healthy one would miss if it had to wait its turn.
     const value answer = sandbox.json({"list", "--timeout", "2"});

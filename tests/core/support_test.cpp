@@ -55,10 +55,9 @@ TEST_F(SupportTable, FollowsTheTypesUnlessThePluginDeclaresOtherwise) {
 TEST_F(SupportTable, ATierIsAShareOfTheDevicesOwnRooflineAndIsKept) {
   const std::vector<std::pair<std::string, const char*>> rates = {
       {"9e12", "optimal"}, {"5e12", "good"}, {"2e12", "fair"}, {"5e11", "poor"}};
-  std::string script;
+  std::string script = "ceiling compute.f32 1e13\nceiling memory.read 1e12\n";
   for (const auto& [rate, tier] : rates)
-    script += "device " + rate +
-              "\nceiling compute.f32 1e13\nceiling memory.read 1e12\nmatmul f32 " + rate + "\n";
+    script.append("device ").append(tier).append("\nmatmul f32 ").append(rate).append("\n");
   plugin.script(script);
 
   const value measured = sandbox.json({"ops", "--measure"});

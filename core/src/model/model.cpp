@@ -70,8 +70,8 @@ std::vector<std::vector<const Device*>> Machine::physical_devices() const {
     chips[at->second].push_back(&route);
   }
   for (auto& routes : chips) {
-    std::ranges::stable_sort(routes, {}, [](const Device* route) {
-      return std::pair(route->is_software(), !route->properties.flag(SONDE_KEY_NATIVE_API));
+    std::ranges::sort(routes, {}, [](const Device* route) {
+      return std::tuple(route->is_software(), !route->properties.flag(SONDE_KEY_NATIVE_API), route);
     });
   }
   return chips;

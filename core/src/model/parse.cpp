@@ -19,7 +19,8 @@ std::uint64_t parse_size(std::string_view text) {
     number *= std::pow(unit == "b" ? 1000 : 1024, static_cast<double>(prefix + 1));
     if (unit == "i" || unit == "ib") unit = "";
   }
-  if (error != std::errc{} || !(unit.empty() || unit == "b") || !(number >= 0 && number < 0x1p63)) {
+  const bool in_range = number >= 0 && number < 0x1p63;
+  if (error != std::errc{} || !(unit.empty() || unit == "b") || !in_range) {
     throw InputError("'" + std::string(text) +
                      "' is not a size; type a number and one of B, KiB, MiB, GiB, TiB, KB, MB, GB, "
                      "TB, K, M, G, T");

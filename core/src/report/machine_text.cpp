@@ -55,6 +55,7 @@ auto ceiling_order(std::string_view name) {
 
 void write_devices(Page& page, const Machine& machine) {
   std::vector<Page::Row> rows;
+  rows.reserve(machine.devices.size());
   for (const Device& device : machine.devices) {
     rows.push_back(
         {device.id(), std::string(device.name()), kind_text(device), memory_text(device),
@@ -120,8 +121,9 @@ void write_properties(Page& page, const Properties& properties) {
                                         : "  (" + std::string(name_of(property.source)) + ")")});
     }
   }
-  std::ranges::stable_partition(rows, [](const Page::Row& row) {
-    return row[0].starts_with("device.") || row[0].starts_with("driver.");
+  std::ranges::sort(rows, {}, [](const Page::Row& row) {
+    const std::string_view key = row[0];
+    return std::pair(!key.starts_with("device.") && !key.starts_with("driver."), key);
   });
   for (std::size_t i = 0; i < extensions.size(); ++i) {
     if (i == 0 || rows.back()[1].size() + extensions[i].size() > 68)
@@ -133,6 +135,7 @@ void write_properties(Page& page, const Properties& properties) {
 
 void write_ceilings(Page& page, const Device& device) {
   std::vector<std::string_view> names;
+  names.reserve(device.measurements.size());
   for (const auto& [name, measurement] : device.measurements) names.push_back(name);
   std::ranges::sort(names, {}, ceiling_order);
   std::vector<Page::Row> rows;

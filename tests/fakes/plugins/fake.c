@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define FOR_LINES(line) for (const struct line* line = lines; line < lines + line_count; ++line)
+#define FOR_EACH_LINE for (const struct line* line = lines; line < lines + line_count; ++line)
 
 /* ---- The script ---- */
 
@@ -91,7 +91,7 @@ static int concerns(const struct line* line, const char* verb, const char* key) 
 }
 
 static const char* setting(const char* verb, const char* key, const char* otherwise) {
-  FOR_LINES(line) {
+  FOR_EACH_LINE {
     if (concerns(line, verb, key)) otherwise = line->word[1];
   }
   return otherwise;
@@ -159,7 +159,7 @@ static sonde_status act(const sonde_host* host, const struct line* line) {
 static sonde_status reach(const sonde_host* host, const char* stage, const char* key,
                           const char* name, const char* other) {
   if (!is(stage, "run")) note(stage, name[0] != '\0' ? name : key);
-  FOR_LINES(line) {
+  FOR_EACH_LINE {
     if (!concerns(line, "on", key) || !starts(line->word[1], stage)) continue;
     const char* only = line->word[1] + strlen(stage);
     if (*only != '\0' && (*only != ':' || !(is(only + 1, name) || is(only + 1, other)))) continue;
@@ -198,7 +198,7 @@ static void report_property(const sonde_report* report, const struct line* line,
 
 static sonde_status parts(const sonde_host* host, const sonde_report* report) {
   report->depends(report->context, SONDE_DEPENDS_FILE, beside(".script"));
-  FOR_LINES(line) {
+  FOR_EACH_LINE {
     if (!is(line->word[0], "part")) continue;
     char variable[256];
     const char* environment = variable;
@@ -209,7 +209,7 @@ static sonde_status parts(const sonde_host* host, const sonde_report* report) {
 }
 
 static sonde_status probe(const sonde_host* host, const sonde_report* report) {
-  FOR_LINES(line) {
+  FOR_EACH_LINE {
     const char* const* word = line->word;
     if (is(word[0], "file")) report->depends(report->context, SONDE_DEPENDS_FILE, line->from[1]);
     if (is(word[0], "folder"))
@@ -217,7 +217,7 @@ static sonde_status probe(const sonde_host* host, const sonde_report* report) {
     if (is(word[0], "variable")) report->depends(report->context, SONDE_DEPENDS_VARIABLE, word[1]);
   }
   sonde_status status = reach(host, "probe", "", "", "");
-  FOR_LINES(line) {
+  FOR_EACH_LINE {
     const char* const* word = line->word;
     if (line->live || status != SONDE_OK) break;
     if (is(word[0], "device")) {
@@ -232,7 +232,7 @@ static sonde_status probe(const sonde_host* host, const sonde_report* report) {
 }
 
 static sonde_status status(const sonde_host* host, const char* key, const sonde_report* report) {
-  FOR_LINES(line) {
+  FOR_EACH_LINE {
     if (concerns(line, "status", key)) report_property(report, line, 1);
   }
   return reach(host, "status", key, "", "");
@@ -297,7 +297,7 @@ static void close_device(sonde_device* device) { reach(NULL, "close_device", dev
 
 static sonde_status list_cases(const sonde_host* host, sonde_device* device,
                                const sonde_case_list* list) {
-  FOR_LINES(line) {
+  FOR_EACH_LINE {
     if (!is_offer(line, device->key)) continue;
     const char* workload = workload_for(line);
     /* An iteration takes a few tenths of a millisecond, unless the device is very slow. */
@@ -334,7 +334,7 @@ static sonde_status open_case(const sonde_host* host, sonde_device* device,
   static sonde_bench the_bench;
   const char* name = wanted->ceiling != NULL ? wanted->ceiling : wanted->type;
   the_bench = (sonde_bench){.key = device->key, .format = formats, .seed = wanted->seed};
-  FOR_LINES(line) {
+  FOR_EACH_LINE {
     if (is_offer(line, device->key) && is(line->word[1], name) &&
         is(implementation_of(line), wanted->implementation))
       the_bench.offer = line;
