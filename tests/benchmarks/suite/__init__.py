@@ -1,0 +1,1 @@
+"""Sonde's speed and accuracy targets, each beside its peer in the same run."""
