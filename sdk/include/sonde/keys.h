@@ -25,6 +25,8 @@
 #define SONDE_KEY_SHARE "device.share"
 /* Why a device that is present cannot be used, and the remedy. It is never measured or chosen. */
 #define SONDE_KEY_UNUSABLE "device.unusable"
+/* The mask under which it was listed, as VARIABLE="VALUE". Absent if none is set. */
+#define SONDE_KEY_MASK "device.mask"
 #define SONDE_KEY_DRIVER_NAME "driver.name"
 #define SONDE_KEY_DRIVER_VERSION "driver.version" /* Measurements are valid for one of these. */
 #define SONDE_KEY_API_VERSION "driver.api_version"
@@ -110,6 +112,15 @@
 #define SONDE_KEY_POWER "status.power_watts"
 #define SONDE_KEY_TEMPERATURE "status.temperature_celsius"
 #define SONDE_KEY_THROTTLING "status.throttling" /* The driver's reasons; absent if none. */
+#define SONDE_KEY_LINK_LANES "status.link_lanes" /* Of its PCIe link: in use, and the most. */
+#define SONDE_KEY_MOST_LINK_LANES "status.most_link_lanes"
+
+/* ---- For `sonde doctor` ---- */
+/* Ends the reason for an absence that a mask causes: VARIABLE="VALUE" hides every device. */
+#define SONDE_ABSENT_MASKED " hides every device"
+/* A variable in a part's environment, whose value ends the sentence "To hide it from other
+ * programs, ...". It is shown if the part fails. */
+#define SONDE_PART_HIDING "SONDE_PART_HIDING"
 
 /* ---- Ceilings. A point on a curve over size is NAME@BYTES: memory.read@65536. ---- */
 #define SONDE_CEILING_COMPUTE "compute." /* compute.TYPE, in op/s; a multiply-add counts two. */
