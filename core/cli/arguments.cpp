@@ -175,6 +175,7 @@ struct Parser {
     add_decisions(top);
     add(top, "status", "Show free memory, load, clocks and throttling", status,
         [this](CLI::App& app) { add_devices(app); });
+    add(top, "doctor", "Say why a device is missing or slow, and what to do", doctor);
     add(top, "cache", "Look at or clear the cache", cache_info, [this](CLI::App& app) {
       add(app, "info", "Show where it is and how large", cache_info);
       add(app, "clear", "Drop what can be probed or measured again", cache_clear,

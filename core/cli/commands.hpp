@@ -50,6 +50,7 @@ using Command = int (*)(const Call&);
 int list(const Call& call);
 int show(const Call& call);
 int status(const Call& call);
+int doctor(const Call& call);
 int plugin_list(const Call& call);
 int cache_info(const Call& call);
 int cache_clear(const Call& call);

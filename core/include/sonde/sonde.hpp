@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <sonde/advice.hpp>
+#include <sonde/diagnosis.hpp>
 #include <sonde/model.hpp>
 #include <sonde/options.hpp>
 #include <sonde/parse.hpp>
@@ -27,6 +28,8 @@ class SONDE_API Registry {
   void refresh();
   // Asks the drivers. With no names, of every device.
   std::vector<Status> status(const std::vector<std::string>& devices = {}) const;
+  // Probes again, and says why a device is missing or slow.
+  Diagnosis diagnose();
 
   // Measures ceilings and stores them. The answer has those devices, with this run's figures.
   Machine bench(const BenchOptions& options = {});

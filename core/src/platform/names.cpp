@@ -1,0 +1,39 @@
+#include "platform/names.hpp"
+
+#include <pwd.h>
+#include <sys/utsname.h>
+
+#include "model/text.hpp"
+#include "platform/files.hpp"
+#include "platform/system.hpp"
+
+namespace sonde::platform {
+
+std::string system_name() {
+  std::string distribution;
+  const std::string release = read_file(in_sysroot("/etc/os-release"), 1 << 16).value_or("");
+  for (const std::string& line : split(release, "\n")) {
+    const std::vector<std::string> fields = split(line, "=\"");
+    if (fields.size() > 1 && fields[0] == "PRETTY_NAME") distribution = fields[1] + ", ";
+  }
+  utsname kernel{};
+  uname(&kernel);
+  return clean_text(
+      (distribution + kernel.sysname + " " + kernel.release + ", " + kernel.machine).c_str());
+}
+
+UserNames user_names() {
+  UserNames names{{variable("USER"), variable("LOGNAME"), variable("SUDO_USER")},
+                  {variable("HOME")}};
+  passwd account{};
+  passwd* found = nullptr;
+  std::vector<char> strings(1 << 14);
+  getpwuid_r(getuid(), &account, strings.data(), strings.size(), &found);
+  if (found != nullptr) {
+    names.logins.emplace_back(account.pw_name);
+    names.homes.emplace_back(account.pw_dir);
+  }
+  return names;
+}
+
+}  // namespace sonde::platform

@@ -1,0 +1,19 @@
+// What the system and its user are called.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace sonde::platform {
+
+// The distribution, the kernel and the architecture.
+std::string system_name();
+
+// As the environment and the account give them, which may differ. Some may be empty.
+struct UserNames {
+  std::vector<std::string> logins;
+  std::vector<std::string> homes;
+};
+UserNames user_names();
+
+}  // namespace sonde::platform
