@@ -1,7 +1,7 @@
 // Joins the classes of plugin.hpp to the C table.
-#include <algorithm>
+#include <sonde/publish.h>
+
 #include <cstdlib>
-#include <cstring>
 #include <new>
 #include <sonde/plugin.hpp>
 #include <sonde/units.hpp>
@@ -153,10 +153,6 @@ sonde_status open_device(MakePlugin make, const sonde_host* host,
 }
 
 sonde_status publish(sonde_plugin table, const sonde_host* host, sonde_plugin* out) {
-  table.struct_size = out->struct_size;
-  table.abi_major = out->abi_major = SONDE_ABI_MAJOR;
-  table.abi_minor = out->abi_minor = SONDE_ABI_MINOR;
-  if (host->abi_major != SONDE_ABI_MAJOR) return SONDE_WRONG_ABI;
   table.close_device = [](sonde_device* device) { delete from_handle(device); };
   table.list_cases = list_cases;
   table.open = open_case;
@@ -165,8 +161,7 @@ sonde_status publish(sonde_plugin table, const sonde_host* host, sonde_plugin* o
   table.read = read_output;
   table.check = check_output;
   table.close = [](sonde_bench* bench) { delete from_handle(bench); };
-  std::memcpy(out, &table, std::min<std::size_t>(sizeof table, out->struct_size));
-  return SONDE_OK;
+  return sonde_publish(host, out, &table);
 }
 
 }  // namespace detail

@@ -1,14 +1,14 @@
-/* The Sonde plugin ABI. C99; this file is the whole contract.
+/* The Sonde plugin ABI, in C99. This file is the contract; docs/plugin-abi.md says how it grows.
  *
- * Structs:   begin with the writer's sizeof and only grow. Read a field only if struct_size
- *            reaches its end. A struct to fill in arrives zeroed, with struct_size set by its
- *            owner: write nothing past that size, and leave struct_size as it is.
- * Strings:   UTF-8 and null-terminated.
- * Ownership: nothing is freed across the boundary. Every callback copies what it is given, and
- *            a pointer that is passed in is good until the call returns, unless marked otherwise.
- * Threads:   one call into a plugin at a time, from any thread. A plugin calls back only from
- *            within a call, on the thread that made it; only `log` may be called from any thread.
- * Errors:    a function that fails calls host->error with the reason, then returns its status.
+ * Structs:   begin with their owner's sizeof and only grow. Use a field added after 1.0 only if
+ *            struct_size reaches its end. A struct to fill in arrives zeroed: write nothing past
+ *            its struct_size, and leave that as it is. Ignore flags that you do not know.
+ * Pointers:  are never null, and are good until the call returns, unless marked otherwise. Strings
+ *            are UTF-8 and null-terminated. Callbacks copy: nothing is freed across the boundary.
+ * Threads:   each sonde_host makes one call at a time, from any thread; a worker has one host.
+ *            A plugin calls back only within a call, on its thread; `log` is for any thread.
+ * Errors:    a function that fails calls host->error with the reason, frees what it made, and
+ *            returns its status. No exception, panic or longjmp leaves it.
  */
 #ifndef SONDE_PLUGIN_H
 #define SONDE_PLUGIN_H
@@ -42,7 +42,7 @@ enum {
 
 enum { SONDE_LOG_DEBUG = 0, SONDE_LOG_INFO = 1, SONDE_LOG_WARNING = 2 };
 
-/* Good until the plugin is unloaded. */
+/* One that is given to open_device is good until that device is closed. */
 typedef struct sonde_host {
   uint32_t struct_size;
   uint16_t abi_major;
@@ -116,9 +116,9 @@ typedef struct sonde_case {
   const char* operation;
   const char* type;
   const char* implementation; /* Shown with the result. */
-  const uint64_t* shape;
-  uint32_t rank; /* The length of `shape`. In a list, 0 offers every valid shape. */
-  uint32_t seed; /* Chooses the inputs: see sonde_input_word. */
+  const uint64_t* shape;      /* Up to 16 dimensions. May be null if there are none. */
+  uint32_t rank;              /* The length of `shape`. In a list, 0 offers every valid shape. */
+  uint32_t seed;              /* Chooses the inputs: see sonde_input_word. */
 } sonde_case;
 
 typedef struct sonde_case_list {
@@ -148,8 +148,8 @@ static inline uint32_t sonde_input_word(uint32_t seed, uint32_t buffer, uint32_t
 
 /* ---- The table ---- */
 
-/* Only `name`, `version` and `probe` are required. To be measured, a plugin has all of
- * open_device, close_device, list_cases, open, run and close. */
+/* The host's table may end after `probe`; what follows is optional, and null if left out. To be
+ * measured, a plugin has open_device, close_device, list_cases, open, run and close. */
 typedef struct sonde_plugin {
   uint32_t struct_size;
   uint16_t abi_major; /* The plugin's SONDE_ABI_MAJOR and SONDE_ABI_MINOR. */
@@ -165,14 +165,14 @@ typedef struct sonde_plugin {
   /* Reports one device's live properties, without calling report->device. */
   sonde_status (*status)(const sonde_host* host, const char* key, const sonde_report* report);
 
-  /* `probe` need not have been called in this process. */
+  /* `probe` need not have been called in this process. An unknown key is SONDE_ABSENT. */
   sonde_status (*open_device)(const sonde_host* host, const sonde_device_options* options,
                               sonde_device** device);
   void (*close_device)(sonde_device* device);
   /* Several cases may name one ceiling or operation: the best verified one counts. */
   sonde_status (*list_cases)(const sonde_host* host, sonde_device* device,
                              const sonde_case_list* list);
-  /* Compiles, allocates and fills the plain inputs. A device has one case open at a time. */
+  /* Compiles and fills the plain inputs; one case at a time. Unknown: SONDE_UNSUPPORTED. */
   sonde_status (*open)(const sonde_host* host, sonde_device* device, const sonde_case* wanted,
                        sonde_own_case* own, sonde_bench** bench);
   /* Sets a whole input that the operation marks as written. Comes before the first `run`. */
@@ -192,7 +192,7 @@ typedef struct sonde_plugin {
 
 /* The one function that a plugin exports. It sets abi_major and abi_minor, returns
  * SONDE_WRONG_ABI if the host's major version is not its own, and otherwise fills the rest of the
- * table. It loads no driver. It may be called more than once. */
+ * table. It loads no driver, and may be called more than once. publish.h does all this. */
 typedef sonde_status (*sonde_plugin_entry_fn)(const sonde_host* host, sonde_plugin* plugin);
 SONDE_PLUGIN_EXPORT sonde_status sonde_plugin_entry(const sonde_host* host, sonde_plugin* plugin);
 
