@@ -3,7 +3,7 @@
 set(plugin_folder lib/sonde/plugins)
 
 add_custom_target(product)
-add_dependencies(product sonde_cli)
+add_dependencies(product sonde_kit sonde_cli)
 install(TARGETS sonde_cli RUNTIME DESTINATION bin COMPONENT runtime)
 install(TARGETS sonde_worker RUNTIME DESTINATION lib/sonde COMPONENT runtime)
 foreach(plugin IN LISTS SONDE_PLUGINS)
@@ -26,10 +26,6 @@ function(sonde_bundle_library plugin library name)
 endfunction()
 
 if(TARGET sonde_cpu)
-  # The older kind of run path also serves hwloc's own libraries. It is set when linking, because
-  # the room that CMake would leave for it in the build tree means the working directory.
-  set_target_properties(sonde_cpu PROPERTIES INSTALL_RPATH $ORIGIN/cpu.so.d BUILD_WITH_INSTALL_RPATH ON)
-  target_link_options(sonde_cpu PRIVATE LINKER:--disable-new-dtags)
   install(RUNTIME_DEPENDENCY_SET linked_by_cpu
     PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so"
     LIBRARY DESTINATION ${plugin_folder}/cpu.so.d ${for_bundle})

@@ -1,10 +1,24 @@
+# The SDK also builds alone: cmake -S sdk.
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  cmake_minimum_required(VERSION 3.25)
+  file(STRINGS ../CMakeLists.txt declaration REGEX "^project")
+  string(REGEX MATCH "[0-9.]+" version "${declaration}")
+  project(Sonde VERSION ${version} LANGUAGES C CXX)
+  include(../cmake/Settings.cmake)
+endif()
+
 include(cmake/SondePlugin.cmake)
 include(cmake/SondeKernels.cmake)
+
+# The headers alone, which are all that a plugin in C needs.
+add_library(sonde_abi INTERFACE)
+target_include_directories(sonde_abi INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+add_library(Sonde::abi ALIAS sonde_abi)
 
 # The catalogue, which the core shares with plugins.
 file(GLOB catalogue_sources CONFIGURE_DEPENDS src/catalogue/*.cpp)
 add_library(sonde_catalogue STATIC ${catalogue_sources} src/data_type.cpp src/inputs.cpp src/units.cpp)
-target_include_directories(sonde_catalogue PUBLIC include)
+target_link_libraries(sonde_catalogue PUBLIC sonde_abi)
 target_compile_features(sonde_catalogue PUBLIC cxx_std_20)
 set_source_files_properties(src/inputs.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
@@ -16,26 +30,10 @@ get_property(kernel_table GLOBAL PROPERTY SONDE_KERNEL_TABLE)
 file(CONFIGURE OUTPUT kernel_table.inc CONTENT "${kernel_table}")
 file(GLOB_RECURSE kit_sources CONFIGURE_DEPENDS kit/src/*.cpp)
 add_library(sonde_kit STATIC ${kit_sources})
-target_include_directories(sonde_kit PUBLIC kit/include PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(sonde_kit PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/kit/include>
+  PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(sonde_kit PUBLIC sonde_sdk)
 add_library(Sonde::kit ALIAS sonde_kit)
 
-sonde_join_kernels(host_kernels.inc prelude/host.h ${SONDE_KERNELS})
-list(JOIN SONDE_KERNELS "::sk_entry, sk_" host_entries)
-file(CONFIGURE OUTPUT host_kernels.cpp CONTENT [[
-#include <sonde/kit/host.hpp>
-#include "host_kernels.inc"
-namespace sonde::kit {
-void (*host_entry(std::size_t kernel))(const HostThread&) {
-  static constexpr void (*entries[])(const HostThread&) = {sk_@host_entries@::sk_entry};
-  return entries[kernel];
-}
-}
-]] @ONLY)
-set(host_kernels ${CMAKE_CURRENT_BINARY_DIR}/host_kernels.cpp)
-set_source_files_properties(${host_kernels} PROPERTIES
-  COMPILE_OPTIONS "-fno-strict-aliasing;-Wno-pedantic;-Wno-maybe-uninitialized;-Wno-shadow")
-add_library(sonde_kit_host STATIC EXCLUDE_FROM_ALL kit/host/device.cpp kit/host/workgroup.cpp ${host_kernels})
-target_include_directories(sonde_kit_host PRIVATE ${SONDE_KERNEL_DIR})
-target_link_libraries(sonde_kit_host PUBLIC sonde_kit)
-add_library(Sonde::kit_host ALIAS sonde_kit_host)
+include(cmake/SondeKitHost.cmake)
+include(cmake/Package.cmake)
