@@ -29,8 +29,6 @@ if(TARGET sonde_cpu)
   install(RUNTIME_DEPENDENCY_SET linked_by_cpu
     PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so"
     LIBRARY DESTINATION ${plugin_folder}/cpu.so.d ${for_bundle})
-  find_library(newest_libcrypto libcrypto.so.3 HINTS ${SONDE_EXTRAS}/tools/lib NO_CACHE)
-  sonde_bundle_library(cpu "${newest_libcrypto}" libcrypto.so.3)
   find_library(secp256k1 NAMES libsecp256k1.so.6 libsecp256k1.so.5 libsecp256k1.so.2 libsecp256k1.so.1 NO_CACHE)
   cmake_path(GET secp256k1 FILENAME secp256k1_name)
   sonde_bundle_library(cpu "${secp256k1}" "${secp256k1_name}")

@@ -17,7 +17,7 @@ Library::Library(const std::vector<std::string>& names) {
     }
     const std::string reason = dlerror();
     const bool missing = reason.starts_with(name + ": cannot open shared object file");
-    if (!missing && broken.empty()) broken = name + " does not load: " + reason;
+    if (!missing && broken.empty()) broken.append(name).append(" does not load: ").append(reason);
   }
   if (!broken.empty()) throw PluginError(SONDE_FAILED, broken);
   throw PluginError(SONDE_ABSENT, names.front() + " was not found");

@@ -4,6 +4,7 @@
 #include <link.h>
 #include <sched.h>
 #include <sonde/plugin.h>
+#include <unistd.h>
 
 #include <array>
 #include <atomic>
@@ -72,6 +73,12 @@ std::string host_name() {
   std::array<char, 256> name{};
   gethostname(name.data(), name.size() - 1);
   return clean_text(name.data());
+}
+
+std::string random_bytes() {
+  std::string bytes(16, '\0');
+  if (getentropy(bytes.data(), bytes.size()) != 0) throw_errno("asking for random bytes");
+  return bytes;
 }
 
 std::string boot_id() {

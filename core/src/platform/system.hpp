@@ -12,6 +12,8 @@ namespace sonde::platform {
 std::string variable(const char* name);
 std::string host_name();
 std::string boot_id();
+// std::random_device would tie the command to glibc 2.36.
+std::string random_bytes();
 // Under SONDE_SYSROOT, if that is set.
 std::string in_sysroot(const std::string& path);
 

@@ -2,10 +2,10 @@
 
 #include <chrono>
 #include <cstdio>
-#include <random>
 
 #include "model/text.hpp"
 #include "platform/files.hpp"
+#include "platform/system.hpp"
 
 namespace sonde {
 namespace {
@@ -18,9 +18,8 @@ constexpr std::uint64_t small_file_bytes = 256 << 10;
 
 std::string new_batch_id() {
   const auto now = std::chrono::system_clock::now().time_since_epoch();
-  std::random_device random;
   return std::to_string(std::chrono::nanoseconds(now).count()) + "-" +
-         digest(std::to_string(random()) + std::to_string(random()));
+         digest(platform::random_bytes());
 }
 
 // Nothing if the file has gone.

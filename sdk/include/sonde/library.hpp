@@ -47,7 +47,9 @@ inline Library open_for_probe(Report& report, const std::vector<std::string>& na
 
 // A member of a table of functions, with the type that the vendor's header declares. The table
 // has an earlier member named `library`.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define SONDE_REQUIRED(function) \
   decltype(::function)* function = library.get<decltype(::function)>(#function)
 #define SONDE_OPTIONAL(function) \
   decltype(::function)* function = library.find<decltype(::function)>(#function)
+// NOLINTEND(bugprone-macro-parentheses)

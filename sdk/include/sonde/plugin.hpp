@@ -40,7 +40,7 @@ class Report {
       }
     } else if constexpr (std::floating_point<Value>) {
       report_.real(report_.context, key.c_str(), value, source);
-    } else if (const std::string text(value); !text.empty()) {
+    } else if (const std::string text(value); !text.empty()) {  // NOLINT(*-copy-initialization)
       report_.text(report_.context, key.c_str(), text.c_str(), source);
     }
   }

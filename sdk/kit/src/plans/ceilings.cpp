@@ -31,6 +31,7 @@ void plan_read_sum(Plan& plan) {
 
 void plan_stream(Plan& plan) {
   std::vector<Buffer*> buffers;
+  buffers.reserve(plan.layout().inputs.size() + 1);
   for (std::uint32_t i = 0; i < plan.layout().inputs.size(); ++i) buffers.push_back(plan.input(i));
   buffers.push_back(plan.output());
   const std::uint64_t vectors =
