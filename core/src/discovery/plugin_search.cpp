@@ -43,6 +43,7 @@ void add_files_in(const std::string& folder, const platform::FileInfo& about_fol
 std::vector<Candidate> find_plugins(const Settings& settings) {
   std::vector<Candidate> found;
   found.reserve(settings.in_process_plugins.size());
+  found.reserve(settings.in_process_plugins.size());
   for (const sonde_plugin_entry_fn entry : settings.in_process_plugins) {
     found.push_back({{"(in process)", entry}, "in-process-" + std::to_string(found.size())});
   }

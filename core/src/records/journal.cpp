@@ -77,8 +77,8 @@ void Journal::add(json::value batch) const {
     }
     write(new_batch_id(), std::move(joined));
     for (const std::string& path : small) std::remove(path.c_str());
-  } catch (
-      const std::exception&) {  // NOLINT(bugprone-empty-catch): all is stored, only in more files.
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+    // All is stored, only in more files.
   }
 }
 

@@ -56,6 +56,7 @@ auto ceiling_order(std::string_view name) {
 void write_devices(Page& page, const Machine& machine) {
   std::vector<Page::Row> rows;
   rows.reserve(machine.devices.size());
+  rows.reserve(machine.devices.size());
   for (const Device& device : machine.devices) {
     rows.push_back(
         {device.id(), std::string(device.name()), kind_text(device), memory_text(device),
@@ -135,6 +136,7 @@ void write_properties(Page& page, const Properties& properties) {
 
 void write_ceilings(Page& page, const Device& device) {
   std::vector<std::string_view> names;
+  names.reserve(device.measurements.size());
   names.reserve(device.measurements.size());
   for (const auto& [name, measurement] : device.measurements) names.push_back(name);
   std::ranges::sort(names, {}, ceiling_order);
