@@ -52,6 +52,7 @@ void report_status(plugin::Report& report) {
   report.derive(SONDE_KEY_LOAD, average_load());
   report.set(SONDE_KEY_CURRENT_CLOCK, current_clock());
   report.set(SONDE_KEY_TEMPERATURE, package_temperature());
+  report.set(SONDE_KEY_THROTTLING, quota_throttling());
 }
 
 }  // namespace sonde::cpu

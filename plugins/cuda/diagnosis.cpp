@@ -96,12 +96,13 @@ void diagnose_no_devices(plugin::Report& report, const Driver& driver, CUresult 
   const bool none_shown = result == CUDA_ERROR_NO_DEVICE;
   const std::optional<std::string> mask = report.depends_on_variable("CUDA_VISIBLE_DEVICES");
   const std::string setting = "CUDA_VISIBLE_DEVICES=\"" + mask.value_or("") + "\"";
-  if (none_shown && mask && hides_any_machine(*mask)) {
-    throw PluginError(SONDE_ABSENT, setting + " hides every device");
+  const bool has_card = nvml_runs || has_card_on_bus(report);
+  if (none_shown && has_card && mask && hides_any_machine(*mask)) {
+    throw PluginError(SONDE_ABSENT, setting + SONDE_ABSENT_MASKED);
   }
   if (report_unreachable_cards(report)) return;
   if (!none_shown) throw PluginError(SONDE_FAILED, "starting the driver: " + reason);
-  if (!nvml_runs && !has_card_on_bus(report)) {
+  if (!has_card) {
     throw PluginError(SONDE_ABSENT, "the driver is installed, but there is no NVIDIA card");
   }
   throw PluginError(SONDE_FAILED,

@@ -26,6 +26,7 @@ struct Nvml {
   SONDE_OPTIONAL(nvmlDeviceGetEnforcedPowerLimit);
   SONDE_OPTIONAL(nvmlDeviceGetMaxPcieLinkGeneration);
   SONDE_OPTIONAL(nvmlDeviceGetMaxPcieLinkWidth);
+  SONDE_OPTIONAL(nvmlDeviceGetCurrPcieLinkWidth);
   SONDE_OPTIONAL(nvmlDeviceGetP2PStatus);
   SONDE_OPTIONAL(nvmlDeviceGetNvLinkState);
   SONDE_OPTIONAL(nvmlDeviceGetNvLinkRemotePciInfo_v2);

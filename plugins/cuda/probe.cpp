@@ -62,6 +62,7 @@ void probe(plugin::Report& report) {
 
   const std::string release = driver_release(driver, nvml.get());
   const int api = driver.version();
+  const std::optional<std::string> mask = report.depends_on_variable("CUDA_VISIBLE_DEVICES");
   for (const Card& card : cards) {
     report.device(card.identity.key(), card.ordinal);
     report.set(SONDE_KEY_DRIVER_NAME, "NVIDIA");
@@ -69,6 +70,7 @@ void probe(plugin::Report& report) {
     report.set(SONDE_KEY_API_VERSION,
                std::to_string(api / 1000) + "." + std::to_string(api % 1000 / 10));
     report.set(SONDE_KEY_NATIVE_API, true);
+    if (mask) report.set(SONDE_KEY_MASK, "CUDA_VISIBLE_DEVICES=\"" + *mask + "\"");
     report_properties(report, card, nvml.get());
     report_links(report, card, cards, nvml.get());
   }

@@ -47,6 +47,8 @@ void report_sensors(plugin::Report& report, const Managed& managed) {
   report.set(SONDE_KEY_TEMPERATURE,
              ask<unsigned>(nvml.nvmlDeviceGetTemperature, board, NVML_TEMPERATURE_GPU));
   report.set(SONDE_KEY_THROTTLING, throttling_of(managed));
+  report.set(SONDE_KEY_LINK_LANES, ask<unsigned>(nvml.nvmlDeviceGetCurrPcieLinkWidth, board));
+  report.set(SONDE_KEY_MOST_LINK_LANES, ask<unsigned>(nvml.nvmlDeviceGetMaxPcieLinkWidth, board));
 }
 
 // Starts no driver that is not yet running.

@@ -15,7 +15,13 @@ namespace fs = std::filesystem;
 // Each loader heeds one of the two settings, and finds nothing through the other.
 Driver isolated(const std::string& name, const std::string& for_ocl_icd,
                 const std::string& library) {
-  return {name, library, {"OCL_ICD_VENDORS=" + for_ocl_icd, "OCL_ICD_FILENAMES=" + library}};
+  const std::string hiding =
+      name.ends_with(".icd") ? "set OCL_ICD_VENDORS to a folder with copies of the other .icd files"
+                             : "take it out of OCL_ICD_VENDORS and OCL_ICD_FILENAMES";
+  return {name,
+          library,
+          {"OCL_ICD_VENDORS=" + for_ocl_icd, "OCL_ICD_FILENAMES=" + library,
+           SONDE_PART_HIDING "=" + hiding}};
 }
 
 Driver from_icd_file(plugin::Report& report, const std::string& path) {

@@ -165,8 +165,12 @@ void load_driver(plugin::Report& report, const Manifest& manifest) {
 
 void report_parts(plugin::Report& report) {
   for (const Manifest& manifest : find_manifests(report)) {
-    if (!manifest.lacks_hardware)
-      report.part(manifest.path, isolating_environment(report, manifest));
+    if (manifest.lacks_hardware) continue;
+    Strings environment = isolating_environment(report, manifest);
+    environment.push_back(SONDE_PART_HIDING "=set VK_LOADER_DRIVERS_DISABLE=" +
+                          fs::path(manifest.path).filename().native() +
+                          ", or with a loader before 1.3.234, list the others in VK_ICD_FILENAMES");
+    report.part(manifest.path, environment);
   }
 }
 

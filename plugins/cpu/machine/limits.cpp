@@ -121,6 +121,18 @@ Limits read_limits() {
   return limits;
 }
 
+std::string quota_throttling() {
+  for (const std::string& folder : find_hierarchy("cpu").folders) {
+    const std::int64_t stopped = named_number(folder + "cpu.stat", "nr_throttled").value_or(0);
+    const std::int64_t periods = named_number(folder + "cpu.stat", "nr_periods").value_or(0);
+    if (stopped > 0 && periods > 0) {
+      return "cgroup quota, in " + std::to_string(stopped) + " of " + std::to_string(periods) +
+             " periods so far";
+    }
+  }
+  return {};
+}
+
 std::optional<std::uint64_t> memory_info(const std::string& name) {
   const auto kibibytes = named_number(system_path("/proc/meminfo"), name + ":");
   if (kibibytes >= 0) return static_cast<std::uint64_t>(*kibibytes) << 10;

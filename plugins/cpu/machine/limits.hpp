@@ -26,5 +26,7 @@ Limits read_limits();
 std::optional<std::uint64_t> memory_info(const std::string& name);
 // Within the limits. File cache that can be reclaimed counts as free.
 std::optional<std::uint64_t> free_memory();
+// How often a quota has stopped the group so far. Empty if none has.
+std::string quota_throttling();
 
 }  // namespace sonde::cpu

@@ -107,6 +107,7 @@ BOARD_FIGURE(nvmlDeviceGetVirtualizationMode, nvmlGpuVirtualizationMode, __func_
 BOARD_FIGURE(nvmlDeviceGetEnforcedPowerLimit, unsigned, "nvmlDeviceGetPowerManagementLimit")
 BOARD_FIGURE(nvmlDeviceGetMaxPcieLinkGeneration, unsigned, __func__)
 BOARD_FIGURE(nvmlDeviceGetMaxPcieLinkWidth, unsigned, __func__)
+BOARD_FIGURE(nvmlDeviceGetCurrPcieLinkWidth, unsigned, __func__)
 BOARD_FIGURE(nvmlDeviceGetComputeMode, nvmlComputeMode_enum, __func__)
 BOARD_FIGURE(nvmlDeviceGetPowerUsage, unsigned, __func__)
 BOARD_FIGURE(nvmlDeviceGetCurrentClocksThrottleReasons, unsigned long long, __func__)
