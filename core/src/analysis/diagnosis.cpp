@@ -47,6 +47,10 @@ class Examination {
       : symptoms_(symptoms), machine_(symptoms.machine) {}
 
   std::vector<Finding> findings() && {
+    if (machine_.plugins.empty()) {
+      fault("no_plugin", "sonde", "no plugin was found, so no device can be",
+            "Reinstall Sonde, or name the plugins' folder in SONDE_PLUGIN_PATH.");
+    }
     for (const PluginFile& plugin : machine_.plugins) examine_plugin(plugin);
     for (const Backend& backend : machine_.backends) {
       examine_problems(backend);
