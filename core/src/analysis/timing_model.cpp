@@ -38,8 +38,8 @@ class Features {
       return i < shape.size() ? static_cast<double>(shape[i]) : 1.0;
     };
     const auto tiles = [&](std::size_t i, std::uint64_t tile) {
-      return i < shape.size() ? static_cast<double>((shape[i] + tile - 1) / tile)
-                              : 1.0;  // NOLINT(bugprone-integer-division)
+      const std::uint64_t count = i < shape.size() ? (shape[i] + tile - 1) / tile : 1;
+      return static_cast<double>(count);
     };
     for (std::size_t i = 0; i < std::min(shape.size(), modelled_dimensions); ++i) {
       add(size(i));
