@@ -14,6 +14,8 @@ constexpr std::size_t folds = 4;
 // Round shapes say little of the others, which are what people ask about.
 constexpr float round_shape_weight = 0.3F;
 
+constexpr float leeway = 0.02F;  // Of the blended answer, beyond the deep trees' middle answers.
+
 enum class Regularity : std::uint8_t { round, aligned, ragged };
 
 int alignment_of(std::uint64_t size) { return std::min(std::countr_zero(size), 7); }
@@ -154,6 +156,11 @@ std::array<TimingModel::Errors, 3> held_out_errors(TimingModel trial,
     if (&seen == &all)
       errors[kind] = {std::min(quantile(all, 0), 1.0), std::max(quantile(all, 1), 1.0)};
   }
+  // A round shape that was held out had neighbours all around it, which a new one may lack.
+  auto& [round, aligned, ragged] = errors;
+  if (by_regularity[1].size() >= TimingModel::least_points) {
+    round = {std::min(round.low, aligned.low), std::max(round.high, aligned.high)};
+  }
   return errors;
 }
 
@@ -182,7 +189,8 @@ Prediction TimingModel::operator()(const Shape& shape, const Work& work) const {
   const double base = base_seconds_of(*this, work);
   const Features features(shape, work, base);
   const auto [least, most] = sharp.middle_answers(features.values());
-  const double seconds = base * std::exp(std::clamp(smooth(features.values()), least, most));
+  const float blend = (smooth(features.values()) + (least + most) / 2) / 2;
+  const double seconds = base * std::exp(std::clamp(blend, least - leeway, most + leeway));
   const auto [low, high] = errors.at(static_cast<std::size_t>(regularity_of(shape)));
   // Out there the correction is that of the largest timings, and only the roofline moves.
   if (work.operations > 16 * largest.operations || work.bytes > 16 * largest.bytes) {

@@ -33,7 +33,7 @@ struct TimingModel {
   Work largest;
   std::array<Errors, 3> errors;  // For round, aligned and ragged shapes.
   // Boosting is the more exact where time changes gradually. Deep trees find the pockets where a
-  // library picks a poor kernel, and so set the bounds that the boosted answer is kept within.
+  // library picks a poor kernel, and so bound the blend of the two.
   BoostedTrees smooth;
   ExtraTrees sharp;
 
