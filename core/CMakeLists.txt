@@ -38,14 +38,22 @@ target_compile_definitions(sonde_worker PRIVATE BOOST_DLL_USE_STD_FS)
 target_link_options(sonde_worker PRIVATE LINKER:--gc-sections)
 set_target_properties(sonde_worker PROPERTIES OUTPUT_NAME sonde-worker RUNTIME_OUTPUT_DIRECTORY ${SONDE_PRIVATE_DIR})
 
+# What only hosts need. Linking this in place of libsonde puts all of Sonde in the host's binary.
+file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.cpp src/c_api/*.cpp)
+add_library(sonde_static STATIC ${api_sources})
+target_link_libraries(sonde_static PUBLIC sonde_core)
+add_library(Sonde::static ALIAS sonde_static)
+include(LinkPlugin.cmake)
+
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")
 add_library(sonde SHARED ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
-target_link_libraries(sonde PRIVATE sonde_core)
+target_link_libraries(sonde PRIVATE sonde_static)
 target_include_directories(sonde PUBLIC include ${PROJECT_SOURCE_DIR}/sdk/include)
 target_compile_features(sonde PUBLIC cxx_std_20)
-target_link_options(sonde PRIVATE LINKER:--whole-archive $<TARGET_FILE:sonde_core> LINKER:--no-whole-archive
-  LINKER:--gc-sections LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/sonde.map)
+target_link_options(sonde PRIVATE LINKER:--whole-archive $<TARGET_FILE:sonde_static> $<TARGET_FILE:sonde_core>
+  LINKER:--no-whole-archive LINKER:--gc-sections LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/sonde.map)
 set_target_properties(sonde PROPERTIES SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set_property(TARGET sonde PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/sonde.map)
 add_dependencies(sonde sonde_worker)
 add_library(Sonde::sonde ALIAS sonde)
 
@@ -57,3 +65,8 @@ target_link_options(sonde_cli PRIVATE -static-libstdc++ -static-libgcc LINKER:--
 set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_OPTIONS -O1)
 set_target_properties(sonde_cli PROPERTIES OUTPUT_NAME sonde RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_dependencies(sonde_cli sonde_worker)
+
+option(SONDE_PYTHON "Build the Python package's extension module" OFF)
+if(SONDE_PYTHON)
+  add_subdirectory(python)
+endif()

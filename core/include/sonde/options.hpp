@@ -5,11 +5,19 @@
 
 #include <functional>
 #include <optional>
+#include <sonde/export.hpp>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace sonde {
+
+// The host cancelled the call. What was stored before is whole, and the registry is still of use.
+class SONDE_API Cancelled : public std::runtime_error {
+ public:
+  Cancelled() : std::runtime_error("cancelled") {}
+};
 
 // What is left empty comes from the SONDE_* variable of the same meaning, and then the default.
 struct Options {
@@ -25,6 +33,11 @@ struct Options {
   std::function<void(int level, std::string_view message)> log = {};
   // Called before each case is measured, on the caller's thread.
   std::function<void(std::string_view device, std::string_view what)> progress = {};
+  // Asked from any thread, about 50 times a second, while a call waits for a plugin or a lock. If
+  // it is true, that call ends its workers and throws Cancelled.
+  std::function<bool()> cancelled = {};
+  // If false, only in_process_plugins are used: no plugin file is loaded and no process starts.
+  bool plugin_files = true;
 };
 
 struct BenchOptions {

@@ -17,6 +17,11 @@ SONDE_API std::string operation_name(std::string_view typed);
 SONDE_API Case parse_case(std::string_view operation, std::string_view type = {},
                           std::string_view shape = {});
 
+// A case of the catalogue, or of a host's own operation. An empty type is the operation's default,
+// and the shape is left as it is.
+SONDE_API Case make_case(std::string_view operation, std::string_view type = {}, Shape shape = {},
+                         std::string implementation = {});
+
 SONDE_API std::string to_string(const Shape& shape);
 SONDE_API std::string to_string(const Case& what);  // matmul f32 512x512x512
 

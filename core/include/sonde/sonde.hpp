@@ -7,6 +7,8 @@
 #include <sonde/model.hpp>
 #include <sonde/options.hpp>
 #include <sonde/parse.hpp>
+#include <sonde/reference.hpp>
+#include <sonde/report.hpp>
 #include <sonde/selection.hpp>
 #include <sonde/support.hpp>
 
@@ -24,6 +26,18 @@ class SONDE_API Registry {
 
   // The devices, with the ceilings measured so far. Later calls do not change it.
   std::shared_ptr<const Machine> machine() const;
+  struct BackendInfo {
+    std::string name;
+    bool is_available = false;  // It has a device that can be used.
+    bool is_gpu = false;        // It has a GPU, and not only a software one.
+  };
+  std::vector<BackendInfo> backends() const;
+  struct Offering {
+    std::vector<std::string> operations;
+    std::vector<std::string> categories;
+  };
+  // What some device of the backend supports in some type, estimates apart.
+  Offering offering(std::string_view backend) const;
   // Probes again, whatever the cache holds.
   void refresh();
   // Asks the drivers. With no names, of every device.
@@ -49,6 +63,8 @@ class SONDE_API Registry {
                  double budget_seconds = 3);
   // With no job, the best device in general. It measures only within the constraints' budget.
   Selection select(const Job& job = {}, const Constraints& constraints = {});
+  // The first device that select gives, and so the best backend.
+  std::optional<DeviceRef> best(const Job& job = {}, const Constraints& constraints = {});
   // Reads the free memory afresh.
   Fit fit(std::string_view device, std::uint64_t bytes, double headroom = 0) const;
   TuningHints hints(std::string_view device, DataType type = DataType::f32) const;

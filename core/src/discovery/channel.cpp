@@ -18,6 +18,7 @@ void Channel::reset() {
 }
 
 json::value Channel::exchange(const json::object& request, double deadline_seconds) {
+  settings_.stop_if_cancelled();
   if (source_.entry != nullptr) {
     if (!in_process_)
       in_process_ =
@@ -34,7 +35,8 @@ json::value Channel::exchange(const json::object& request, double deadline_secon
             settings_.log(SONDE_LOG_DEBUG, source_.path + ": " + clean_text(line.c_str()));
         });
   }
-  return parse_json(worker_->ask(json_text(request), deadline_seconds));
+  return parse_json(worker_->ask(json_text(request), deadline_seconds,
+                                 [this] { settings_.stop_if_cancelled(); }));
 }
 
 Reply Channel::ask(const json::object& request, double deadline_seconds) {
@@ -42,6 +44,9 @@ Reply Channel::ask(const json::object& request, double deadline_seconds) {
   try {
     json::value body = exchange(request, deadline_seconds);
     return {number_at<sonde_status>(body, "status"), text_at(body, "reason"), std::move(body)};
+  } catch (const Cancelled&) {
+    reset();
+    throw;
   } catch (const platform::ChildError& error) {
     reply.reason = error.what();
     reply.timed_out = error.timed_out;

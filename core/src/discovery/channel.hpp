@@ -34,7 +34,7 @@ class Channel {
   Channel(const Settings& settings, PluginSource source, std::vector<std::string> environment = {});
   ~Channel();
 
-  // Starts the worker if there is none. Whatever goes wrong with it is a reply.
+  // Starts the worker if there is none. Whatever goes wrong with it is a reply. Throws Cancelled.
   Reply ask(const json::object& request, double deadline_seconds);
   // Ends the worker, so that the next request has a fresh one.
   void reset();

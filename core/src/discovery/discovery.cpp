@@ -105,7 +105,7 @@ class Surveyor {
     // The ranks of one job start together, and one of them probes for all.
     const platform::FileLock lock(
         shared && !refresh_ ? views_.lock_path(identity_of(candidate)) : "",
-        settings_.timeout() + 1);
+        settings_.timeout() + 1, [this] { settings_.stop_if_cancelled(); });
     if (std::optional<PluginAnswer> answer = remembered(candidate)) return answer;
     PluginAnswer answer = probe_plugin(settings_, candidate.source);
     answer.machine = machine_;

@@ -122,6 +122,8 @@ PluginAnswer probe_plugin(const Settings& settings, const PluginSource& source) 
   PluginAnswer answer;
   try {
     load_and_probe(settings, source, answer);
+  } catch (const Cancelled&) {
+    throw;
   } catch (const std::exception&) {
     answer.state = State::failed;
     answer.probe = {

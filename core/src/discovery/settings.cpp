@@ -42,6 +42,10 @@ Settings::Settings(Options options) : Options(std::move(options)) {
       lower_case(backends.empty() ? platform::variable("SONDE_BACKENDS") : join(backends, ",")),
       ", ");
 
+  if (!plugin_files) {
+    plugin_folders.clear();
+    return;
+  }
   if (plugin_folders.empty()) plugin_folders = split(platform::variable("SONDE_PLUGIN_PATH"), ":");
   if (!data_folder.empty()) plugin_folders.push_back(data_folder + "/plugins");
   plugin_folders.insert(plugin_folders.end(), {installed_plugins, "/usr/local/lib/sonde/plugins",

@@ -13,6 +13,9 @@ struct Settings : Options {
   void note(int level, std::string_view message) const {
     if (log) log(level, message);
   }
+  void stop_if_cancelled() const {
+    if (cancelled && cancelled()) throw Cancelled();
+  }
 
   std::string worker;
   std::string installed_plugins;

@@ -148,17 +148,19 @@ Child::~Child() {
   }
 }
 
-std::string Child::ask(const std::string& line, double deadline_seconds) {
+std::string Child::ask(const std::string& line, double deadline_seconds,
+                       const std::function<void()>& while_waiting) {
   const Stopwatch waiting;
   if (!send_line(socket_.get(), line)) throw_ended();
   for (std::size_t searched = 0; received_.find('\n', searched) == std::string::npos;) {
+    while_waiting();
     searched = received_.size();
     const double left = deadline_seconds - waiting.seconds();
     if (received_.size() > max_message_bytes) throw ChildError("its answer is larger than 16 MiB");
     std::array<pollfd, 2> waits{{{socket_.get(), POLLIN, 0}, {output_.get(), POLLIN, 0}}};
     // It wakes now and then, since a process that the child forked may hold the socket open.
     poll(waits.data(), waits.size(),
-         static_cast<int>(std::ceil(std::clamp(left, 0.0, 0.25) * 1000)));
+         static_cast<int>(std::ceil(std::clamp(left, 0.0, 0.02) * 1000)));
     if (waits[1].revents != 0) drain_output();
     if (waits[0].revents != 0 ? !receive() : has_ended()) throw_ended();
     // An answer that came while the host was stopped is not late.

@@ -35,8 +35,9 @@ class Child {
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
 
-  // Sends a line and waits for one.
-  std::string ask(const std::string& line, double deadline_seconds);
+  // Sends a line and waits for one. `while_waiting` is called often, and may throw.
+  std::string ask(const std::string& line, double deadline_seconds,
+                  const std::function<void()>& while_waiting);
 
  private:
   bool receive();

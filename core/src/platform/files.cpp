@@ -91,7 +91,8 @@ std::optional<FileInfo> file_info(const std::string& path) {
                   .anyone_can_write = (status.st_mode & S_IWOTH) != 0};
 }
 
-FileLock::FileLock(const std::string& path, double wait_seconds) {
+FileLock::FileLock(const std::string& path, double wait_seconds,
+                   const std::function<void()>& while_waiting) {
   if (path.empty()) return;
   make_folders_for(path);
   file_ = Descriptor(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600));
@@ -99,9 +100,10 @@ FileLock::FileLock(const std::string& path, double wait_seconds) {
   while (file_ && flock(file_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     contended_ = waiting.seconds() >= wait_seconds;
     if (contended_) return;
+    if (while_waiting) while_waiting();
     // Waiters slow down, so that they do not disturb the measurement that they wait for.
     std::this_thread::sleep_for(
-        std::chrono::duration<double>(std::clamp(waiting.seconds() / 4, 0.001, 0.2)));
+        std::chrono::duration<double>(std::clamp(waiting.seconds() / 4, 0.001, 0.05)));
   }
 }
 

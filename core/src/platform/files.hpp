@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -37,7 +38,9 @@ std::optional<FileInfo> file_info(const std::string& path);
 // Nothing depends on it to stay whole: it only saves work and keeps measurements apart.
 class FileLock {
  public:
-  FileLock(const std::string& path, double wait_seconds);
+  // `while_waiting` is called often, and may throw.
+  FileLock(const std::string& path, double wait_seconds,
+           const std::function<void()>& while_waiting = {});
   ~FileLock();
   FileLock(const FileLock&) = delete;
   FileLock& operator=(const FileLock&) = delete;

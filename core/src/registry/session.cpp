@@ -50,12 +50,15 @@ DeviceSession::DeviceSession(const Settings& settings, const Inventory& inventor
       route_(inventory.route_to(device)),
       named_(named),
       cache_(settings.cache_folder, settings.system_cache, settings.log),
-      lock_(cache_.lock_path(device), lock_wait_seconds),
+      lock_(cache_.lock_path(device), lock_wait_seconds, [&] { settings.stop_if_cancelled(); }),
       channel_(settings, route_.source, route_.part.environment) {}
 
 // Closing lets a driver save the kernels that it compiled.
 DeviceSession::~DeviceSession() {
-  if (is_open_) channel_.ask({{"do", "close"}}, std::min(settings_.timeout(), 5.0));
+  try {
+    if (is_open_) channel_.ask({{"do", "close"}}, std::min(settings_.timeout(), 5.0));
+  } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch): the worker has been ended.
+  }
 }
 
 void DeviceSession::check_status() {

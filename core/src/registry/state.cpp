@@ -101,7 +101,7 @@ std::vector<Status> Registry::State::status(const std::vector<std::string>& devi
 }
 
 void Registry::State::measure_each(const std::vector<std::string>& devices, bool named,
-                                   const std::function<void(DeviceSession&)>& use) {
+                                   const std::function<void(DeviceSession&)>& use) try {
   const std::shared_ptr<const Inventory> before = inventory();
   std::shared_ptr<const Inventory> current = before;
   for (const Device* wanted : devices_named(before->machine, devices)) {
@@ -136,6 +136,9 @@ void Registry::State::measure_each(const std::vector<std::string>& devices, bool
     if (!entry.empty()) device.measurements = cache().ceilings(entry);
   }
   replace(std::move(updated));
+} catch (const Cancelled&) {
+  forget();  // The devices that were finished have new figures in the cache.
+  throw;
 }
 
 }  // namespace sonde

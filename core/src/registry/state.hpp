@@ -5,6 +5,7 @@
 #include <sonde/sonde.hpp>
 
 #include "analysis/selection.hpp"
+#include "platform/swap_lock.hpp"
 #include "records/host_data.hpp"
 #include "registry/session.hpp"
 
@@ -45,9 +46,7 @@ class Registry::State {
   std::shared_ptr<const Inventory> discover_all(bool refresh) const;
   void replace(std::shared_ptr<const Inventory> inventory);
 
-  // Held only to swap a pointer, never while a plugin is asked, so that a fork cannot copy it held
-  // for long.
-  std::mutex mutex_;
+  platform::SwapLock mutex_;
   std::shared_ptr<const Inventory> inventory_;
   std::shared_ptr<const Evidence> evidence_;
   std::uint64_t generation_ =

@@ -1,0 +1,261 @@
+// sonde._core: the C++ API under the package's Python front. sonde/_core.pyi has its types.
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/function.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
+
+#include <sonde/sonde.hpp>
+
+namespace nb = nanobind;
+using namespace nb::literals;
+using namespace sonde;
+
+namespace {
+
+using Names = std::vector<std::string>;
+using Seconds = std::optional<double>;
+using Value = decltype(Property::value);
+using Released = nb::call_guard<nb::gil_scoped_release>;
+
+struct HeldDevice {
+  std::shared_ptr<const Machine> machine;
+  const Device* device;
+};
+
+template <auto Read>
+auto read_device(const HeldDevice& held) {
+  return std::invoke(Read, *held.device);
+}
+
+template <std::string DeviceRef::* Field>
+std::optional<std::string> read_reference(const HeldDevice& held) {
+  std::string text = DeviceRef::of(*held.device).*Field;
+  return text.empty() ? std::nullopt : std::optional(std::move(text));
+}
+
+void bind_device(nb::module_& module) {
+  nb::class_<HeldDevice>(module, "Device")
+      .def_prop_ro("id", read_device<&Device::id>)
+      .def_prop_ro("key", read_device<&Device::key>)
+      .def_prop_ro("physical", read_device<&Device::physical>)
+      .def_prop_ro("backend", read_device<&Device::backend>)
+      .def_prop_ro("ordinal", read_device<&Device::ordinal>)
+      .def_prop_ro("name", read_device<&Device::name>)
+      .def_prop_ro("is_gpu", read_device<&Device::is_gpu>)
+      .def_prop_ro("kind", [](const HeldDevice& held) { return name_of(held.device->kind()); })
+      .def_prop_ro("uuid", read_reference<&DeviceRef::uuid>)
+      .def_prop_ro("pci_address", read_reference<&DeviceRef::pci_address>)
+      .def_prop_ro("torch", read_reference<&DeviceRef::torch>)
+      .def_prop_ro("properties",
+                   [](const HeldDevice& held) {
+                     nb::dict all;
+                     for (const auto& [key, property] : held.device->properties)
+                       all[key.c_str()] = property.value;
+                     return all;
+                   })
+      .def("get",
+           [](const HeldDevice& held, std::string_view key) {
+             const Property* property = held.device->properties.find(key);
+             return property != nullptr ? nb::cast(property->value) : nb::none();
+           })
+      .def("measured", [](const HeldDevice& held,
+                          std::string_view name) { return held.device->measured(name); })
+      .def("report", [](const HeldDevice& held) { return report(*held.device, Format::text); })
+      .def("__str__", read_device<&Device::id>)
+      .def("__repr__", [](const HeldDevice& held) {
+        return "<sonde.Device " + held.device->id() + " " + std::string(held.device->name()) + ">";
+      });
+}
+
+void bind_answers(nb::module_& module) {
+  nb::class_<Prediction>(module, "Prediction")
+      .def_ro("seconds", &Prediction::seconds)
+      .def_ro("low", &Prediction::low)
+      .def_ro("high", &Prediction::high)
+      .def_ro("older", &Prediction::older)
+      .def_prop_ro("basis", [](const Prediction& time) { return name_of(time.basis); });
+  nb::class_<Selection::Ranked>(module, "Ranked")
+      .def_ro("id", &Selection::Ranked::id)
+      .def_ro("time", &Selection::Ranked::time)
+      .def_ro("missing", &Selection::Ranked::missing)
+      .def_ro("placed_bytes", &Selection::Ranked::placed_bytes);
+  nb::class_<Selection>(module, "Selection")
+      .def_ro("selected", &Selection::selected)
+      .def_ro("reason", &Selection::reason)
+      .def_ro("ranking", &Selection::ranking)
+      .def("report", [](const Selection& selection) { return report(selection, Format::text); });
+  nb::class_<Fit>(module, "Fit")
+      .def_ro("fits", &Fit::fits)
+      .def_ro("available_bytes", &Fit::available_bytes)
+      .def_ro("margin_bytes", &Fit::margin_bytes)
+      .def("__bool__", [](const Fit& fit) { return fit.fits; });
+  nb::class_<Registry::BackendInfo>(module, "Backend")
+      .def_ro("name", &Registry::BackendInfo::name)
+      .def_ro("is_available", &Registry::BackendInfo::is_available)
+      .def_ro("is_gpu", &Registry::BackendInfo::is_gpu);
+}
+
+void bind_questions(nb::module_& module) {
+  nb::class_<Case>(module, "Case")
+      .def(
+          "__init__",
+          [](Case* self, std::string_view operation, Shape shape, std::string_view type,
+             std::string implementation) {
+            new (self)
+                Case(make_case(operation, type, std::move(shape), std::move(implementation)));
+          },
+          "op"_a, "shape"_a = Shape(), "dtype"_a = "", "implementation"_a = "")
+      .def("__str__", [](const Case& what) { return to_string(what); });
+  nb::class_<Job>(module, "Job")
+      .def("__init__", [](Job* self, const std::vector<std::pair<Case, double>>& steps,
+                          std::uint64_t memory, std::uint64_t to_device, std::uint64_t to_host) {
+        Job job{{}, memory, to_device, to_host};
+        for (const auto& [what, count] : steps) job.steps.push_back({what, count});
+        new (self) Job(std::move(job));
+      });
+  nb::class_<Constraints>(module, "Constraints")
+      .def(nb::init<>())
+      .def(nb::init<const Constraints&>())
+      .def("add_type",
+           [](Constraints& self, std::string_view type) { self.types.push_back(parse_type(type)); })
+      .def_rw("gpu_only", &Constraints::gpu_only)
+      .def_rw("backends", &Constraints::backends)
+      .def_rw("properties", &Constraints::properties)
+      .def_rw("host_operations", &Constraints::host_operations)
+      .def_rw("headroom", &Constraints::headroom)
+      .def_rw("prefer", &Constraints::prefer)
+      .def_rw("count", &Constraints::count)
+      .def_rw("rank", &Constraints::rank, nb::arg().none())
+      .def_rw("split", &Constraints::split)
+      .def_rw("best_effort", &Constraints::best_effort)
+      .def_rw("free_memory", &Constraints::free_memory)
+      .def_rw("live", &Constraints::live)
+      .def_rw("budget_seconds", &Constraints::budget_seconds);
+  module.def("parse_size", &parse_size);
+}
+
+// These are called from the library's own threads and destructors, which no exception may leave.
+// One that raises is reported as Python reports a finaliser that does, and counts as true.
+template <class Result, class... Arguments>
+std::function<Result(Arguments...)> unraising(std::function<Result(Arguments...)> callback) {
+  if (!callback) return {};
+  return [callback](Arguments... arguments) {
+    try {
+      return callback(arguments...);
+    } catch (nb::python_error& error) {
+      const nb::gil_scoped_acquire gil;
+      error.discard_as_unraisable("a callback of a sonde.Registry");
+    } catch (const nb::cast_error&) {  // NOLINT(bugprone-empty-catch): its answer was no bool.
+    }
+    return static_cast<Result>(true);
+  };
+}
+
+void open_registry(Registry* self, Names plugin_folders, Names backends, Seconds timeout,
+                   std::string cache_folder, std::string data_folder, decltype(Options::log) log,
+                   decltype(Options::progress) progress, decltype(Options::cancelled) cancelled) {
+  new (self) Registry({.plugin_folders = std::move(plugin_folders),
+                       .backends = std::move(backends),
+                       .timeout_seconds = timeout,
+                       .cache_folder = std::move(cache_folder),
+                       .data_folder = std::move(data_folder),
+                       .log = unraising(std::move(log)),
+                       .progress = std::move(progress),
+                       .cancelled = unraising(std::move(cancelled))});
+}
+
+std::vector<HeldDevice> list_devices(Registry& self, const Names& names) {
+  const auto machine = self.machine();
+  std::vector<HeldDevice> held;
+  for (const std::string& name : names) held.push_back({machine, &machine->device(name)});
+  if (!names.empty()) return held;
+  for (const Device& device : machine->devices) held.push_back({machine, &device});
+  return held;
+}
+
+template <class Function>
+void def_released(nb::class_<Registry>& registry, const char* name, Function function) {
+  registry.def(name, function, Released());
+}
+
+void bind_reports(nb::class_<Registry>& registry) {
+  const auto def = [&](const char* name, auto function) { def_released(registry, name, function); };
+  def("show", [](Registry& self, bool text) {
+    return report(*self.machine(), text ? Format::text : Format::json);
+  });
+  def("status", [](Registry& self, const Names& devices) {
+    return report(self.status(devices), Format::json);
+  });
+  def("bench", [](Registry& self, Names devices, Names only, bool full, double budget, bool reuse) {
+    const Seconds limit = budget != 0 ? Seconds(budget) : std::nullopt;
+    return report(self.bench({std::move(devices), std::move(only), full, limit, reuse}),
+                  Format::json);
+  });
+  def("time", [](Registry& self, const Case& what, Names devices, bool reuse) {
+    return report(self.time({what}, {.devices = std::move(devices), .reuse = reuse}).front(),
+                  Format::json);
+  });
+  def("support", [](Registry& self, const std::vector<Case>& cases, const Names& devices) {
+    return report(self.support(cases.empty() ? default_cases() : cases, devices), Format::json);
+  });
+  def("compare", [](Registry& self, const Names& devices) {
+    return report(self.compare(devices), Format::json);
+  });
+  def("advise", [](Registry& self, std::string_view device, std::string_view type) {
+    return report(self.advise(device), self.hints(device, parse_type(type)), Format::json);
+  });
+  def("records", [](Registry& self, std::string_view device) {
+    return report(self.records(device), Format::json);
+  });
+}
+
+void bind_registry(nb::module_& module) {
+  nb::class_<Registry> registry(module, "Registry");
+  registry.def("__init__", open_registry, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),
+               nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none());
+  const auto def = [&](const char* name, auto function) { def_released(registry, name, function); };
+  def("devices", list_devices);
+  def("backends", &Registry::backends);
+  def("offering", [](Registry& self, std::string_view backend) {
+    auto [operations, categories] = self.offering(backend);
+    return std::pair(std::move(operations), std::move(categories));
+  });
+  def("select", &Registry::select);
+  def("predict", &Registry::predict);
+  def("calibrate", &Registry::calibrate);
+  def("fit", &Registry::fit);
+  def("rank", &Registry::rank);
+  def("autotune", &Registry::autotune);
+  def("record", [](Registry& self, std::string_view device,
+                   const std::vector<std::pair<Case, double>>& timings) {
+    std::vector<Record> records;
+    records.reserve(timings.size());
+    for (const auto& [what, seconds] : timings) records.push_back({what, seconds});
+    self.record(device, records);
+  });
+  def("set_flag", [](Registry& self, std::string_view device, const std::string& name,
+                     Value value) { self.set_flag(device, name, {std::move(value)}); });
+  def("add_profile",
+      [](Registry& self, std::string_view json) { return self.add_profile(parse_device(json)); });
+  def("refresh", &Registry::refresh);
+  def("clear_cache", &Registry::clear_cache);
+  def("clear_recorded", &Registry::clear_recorded);
+  bind_reports(registry);
+}
+
+}  // namespace
+
+NB_MODULE(_core, module) {
+  nb::set_leak_warnings(false);  // A guest prints nothing of its own.
+  const nb::exception<InputError> input_error(module, "InputError", PyExc_ValueError);
+  const nb::exception<Cancelled> cancelled(module, "Cancelled", PyExc_RuntimeError);
+  bind_device(module);
+  bind_answers(module);
+  bind_questions(module);
+  bind_registry(module);
+}
