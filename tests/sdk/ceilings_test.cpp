@@ -26,7 +26,7 @@ TEST(PortableCeilings, AllPassTheCoresChecks) {
   }
   for (const char* name :
        {"compute.f16", "compute.i8", "memory.triad", "cache.l2.latency", "shared.read",
-        "transfer.to_host", "launch.latency", "memory.read@65536"}) {
+        "transfer.to_host", "transfer.to_device.pageable", "launch.latency", "memory.read@65536"}) {
     EXPECT_TRUE(names.contains(name)) << name;
   }
 }

@@ -26,6 +26,8 @@ class CeilingSizer {
       offers_.push_back(offers_.back());
       offers_.back().ceiling = SONDE_CEILING_TO_HOST;
       offers_.back().what.implementation = portable_to_host;
+      add(SONDE_CEILING_TO_DEVICE ".pageable", "transfer", {words / 4});
+      offers_.back().what.implementation = portable_pageable;
     }
     add(SONDE_CEILING_LAUNCH, "launch", {1});
     return std::move(offers_);

@@ -110,6 +110,32 @@ class TransferBench : public plugin::Bench {
   std::unique_ptr<Buffer> to_;
 };
 
+// What a program gets that copies from ordinary memory, which the driver has to stage.
+class PageableBench : public plugin::Bench {
+ public:
+  PageableBench(Workbench& workbench, const Case& wanted) : workbench_(workbench) {
+    const BufferLayout layout = layout_of(wanted).inputs[0];
+    from_.resize(layout.bytes());
+    Input(wanted.seed, 0, layout).store(0, from_);
+    to_ = workbench.allocate(from_.size());
+  }
+
+  double run(std::uint32_t iterations) override {
+    const auto start = std::chrono::steady_clock::now();
+    for (std::uint32_t i = 0; i < iterations; ++i) workbench_.write(*to_, from_);
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
+
+  void read(std::uint64_t offset, std::span<std::byte> to) override {
+    workbench_.read(*to_, offset, to);
+  }
+
+ private:
+  Workbench& workbench_;
+  std::vector<std::byte> from_;
+  std::unique_ptr<Buffer> to_;
+};
+
 bool is_offered(const Workbench& workbench, const Case& wanted) {
   return std::ranges::any_of(ceiling_offers(workbench), [&](const plugin::Offer& offer) {
     const Case& what = offer.what;
@@ -126,6 +152,8 @@ std::unique_ptr<plugin::Bench> open_ceiling(Workbench& workbench, const Case& wa
                       "no portable kernel runs this case of " + wanted.operation);
   }
   if (wanted.operation == "launch") return std::make_unique<LaunchBench>(workbench);
+  if (wanted.implementation == portable_pageable)
+    return std::make_unique<PageableBench>(workbench, wanted);
   if (wanted.operation == "transfer") return std::make_unique<TransferBench>(workbench, wanted);
   const std::map<std::string_view, Planner> planners = {
       {"fma_chain", plan_chains},    {"mad_ring", plan_chains},    {"dot_ring", plan_chains},

@@ -23,6 +23,7 @@ std::vector<PortableOperation> block_plans();
 // Two ceilings that share another's workload, and differ in where its buffers are.
 inline constexpr std::string_view portable_shared = "portable-shared";
 inline constexpr std::string_view portable_to_host = "portable-to-host";
+inline constexpr std::string_view portable_pageable = "portable-pageable";
 
 // The geometry of the kernels in kernels/ceilings/.
 inline constexpr std::uint64_t chain_count = 8;
