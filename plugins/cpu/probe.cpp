@@ -68,6 +68,7 @@ void report_identity(Report& report, const Machine& machine) {
   report.set(SONDE_KEY_SOFTWARE, false);
   report.set(SONDE_KEY_ARCHITECTURE, attribute("Architecture"));
   report.set(SONDE_KEY_NATIVE_API, true);
+  report.set(SONDE_KEY_TORCH, "cpu");
   if (identity.family != 0) {
     report.set("cpu.family", identity.family);
     report.set("cpu.model", identity.model);

@@ -80,7 +80,15 @@ void report_identity(plugin::Report& report, const Card& card, const Nvml* nvml)
   if (!card.identity.pci_address.empty()) {
     plugin::report_pci_address(report, card.identity.pci_address);
   }
-  if (managed ? managed->is_partition() : card.name.find(" MIG ") != std::string::npos) {
+  const bool is_partition =
+      managed ? managed->is_partition() : card.name.find(" MIG ") != std::string::npos;
+  report.set(SONDE_KEY_TORCH, "cuda:" + std::to_string(card.ordinal));
+  // An ordinal would name another card once it replaced the mask that it was counted under.
+  if (!card.identity.uuid.empty()) {
+    report.set(SONDE_KEY_VISIBILITY "CUDA_VISIBLE_DEVICES",
+               (is_partition ? "MIG-" : "GPU-") + card.identity.uuid);
+  }
+  if (is_partition) {
     report.set(SONDE_KEY_PARTITION, true);
   }
   report.set(SONDE_KEY_SHARE, share_of(managed));

@@ -31,6 +31,10 @@ class CpuProbe : public testing::Test {
   Sandbox sandbox;
 };
 
+TEST_F(CpuProbe, IsNamedForPyTorch) {
+  EXPECT_EQ(sandbox.sonde({"select", "--no-measure", "--format", "torch"}).out, "cpu\n");
+}
+
 TEST_F(CpuProbe, CountsMatchTheRecordedMachines) {
   const auto folder = recorded("recorded/cpu/linux");
   if (!folder) GTEST_SKIP() << "the recorded machines are missing";

@@ -34,6 +34,19 @@ TEST_F(Identity, OrdinalsFollowTheMaskAndFactsFollowTheCard) {
   }
 }
 
+TEST_F(Identity, TheChosenCardIsNamedForPyTorchAndForAMask) {
+  fake.set({{"cards", "2"}});
+  sandbox.environment["CUDA_VISIBLE_DEVICES"] = "1,0";
+  const auto chosen_as = [&](const char* format) {
+    return sandbox.sonde({"select", "--no-measure", "--prefer", "cuda:1", "--format", format}).out;
+  };
+  EXPECT_EQ(chosen_as("torch"), "cuda:1\n");
+  const std::string mask = std::string("GPU-") + first_uuid;
+  EXPECT_THAT(chosen_as("env"), HasSubstr("export CUDA_VISIBLE_DEVICES='" + mask + "'\n"));
+  sandbox.environment["CUDA_VISIBLE_DEVICES"] = mask;
+  EXPECT_EQ(device_in(show(), "cuda:0").at("key"), Json(std::string("cuda/") + first_uuid));
+}
+
 TEST_F(Identity, CardsWithZeroOrEqualUuidsStayApart) {
   for (const char digit : {'0', '7'}) {
     fake.set({{"cards", "8"}});
@@ -69,6 +82,8 @@ TEST_F(Identity, EachPartitionIsADeviceOfItsOwn) {
   EXPECT_EQ(count_in(answer), 2);
   EXPECT_NE(small.at("physical"), device_in(answer, "cuda:0").at("physical"));
   EXPECT_EQ(property_of(small, "memory.total_bytes"), 10468982784);
+  EXPECT_EQ(property_of(small, "visibility.CUDA_VISIBLE_DEVICES"),
+            Json(std::string("MIG-") + second_uuid));
   EXPECT_EQ(property_of(small, "device.share"), "MIG 1g.10gb, power limit 700 W");
   const Json live = device_in(sandbox.json({"status"}), "cuda:1");
   EXPECT_EQ(property_of(live, "memory.free_bytes"), 10000000000);
