@@ -92,7 +92,8 @@ struct Parser {
       add_one_device(app, true);
       add_case(app);
       app.add_option("--cases", arguments.file, "A file with one case on each line, as JSON")
-          ->type_name("FILE");
+          ->type_name("FILE")
+          ->excludes("--shape", "--dtype");
       add_budget(app);
     });
     add(top, "record", "Store your own timings", record, [this](CLI::App& app) {

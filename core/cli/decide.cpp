@@ -1,5 +1,6 @@
 // The commands that predict and choose, and the one that adds a host's timings.
 #include <algorithm>
+#include <set>
 
 #include "commands.hpp"
 #include "model/text.hpp"
@@ -41,6 +42,11 @@ bool is_recorded(Registry& registry, const std::string& operation) {
 }
 
 // A name that is neither in the catalogue nor in any record is a typing mistake.
+void require_known(Registry& registry, const std::string& operation) {
+  if (find_operation(operation) == nullptr && !is_recorded(registry, operation))
+    parse_case(operation);  // Throws, with the choices.
+}
+
 Case typed_case(const Call& call, const std::string& operation) {
   const Arguments& arguments = call.arguments;
   const std::string name = operation_name(operation);
@@ -55,10 +61,9 @@ Case typed_case(const Call& call, const std::string& operation) {
 Job job_of(const Call& call) {
   const Arguments& arguments = call.arguments;
   Job job = arguments.file.empty() ? Job() : parse_file(arguments.file, parse_job);
-  for (const Step& step : job.steps) {
-    if (find_operation(step.what.operation) == nullptr &&
-        !is_recorded(call.registry, step.what.operation))
-      parse_case(step.what.operation);
+  for (Step& step : job.steps) {
+    require_known(call.registry, step.what.operation);
+    if (!arguments.implementation.empty()) step.what.implementation = arguments.implementation;
   }
   if (!arguments.shape.empty() && arguments.operations.size() != 1)
     throw InputError("--shape goes with one --op; for several, write a --job file");
@@ -91,7 +96,8 @@ Constraints constraints_of(const Call& call) {
   for (std::string& name : constraints.prefer) {
     name = lower_case(name);
     const bool is_group = name == "discrete" || name == "integrated" || name == "virtual" ||
-                          name == "accelerator" ||
+                          name == "accelerator" || name == "cpu" ||
+                          std::ranges::count(machine->devices, name, &Device::backend) > 0 ||
                           std::ranges::count(machine->backends, name, &Backend::name) > 0;
     if (!is_group) name = machine->device(name).key;
   }
@@ -132,7 +138,9 @@ int predict(const Call& call) {
   std::vector<Case> cases = arguments.file.empty()
                                 ? std::vector{typed_case(call, arguments.operation)}
                                 : parse_file(arguments.file, parse_cases);
+  std::set<std::string> operations;
   for (Case& what : cases) {
+    if (operations.insert(what.operation).second) require_known(call.registry, what.operation);
     if (!arguments.implementation.empty()) what.implementation = arguments.implementation;
   }
   const std::string device = arguments.devices.front();
@@ -156,8 +164,17 @@ int record(const Call& call) {
   const Arguments& arguments = call.arguments;
   const std::string id = call.registry.machine()->device(arguments.devices.front()).id();
   std::vector<Record> records = parse_file(arguments.file, parse_records);
-  for (Record& one : records) one.what.implementation = arguments.implementation;
+  const auto implementation_of = [](const Record& one) { return one.what.implementation; };
+  if (std::ranges::adjacent_find(records, std::not_equal_to(), implementation_of) != records.end())
+    throw InputError(arguments.file + " names several implementations; record each on its own");
+  std::set<std::string> own;
+  for (Record& one : records) {
+    one.what.implementation = arguments.implementation;
+    if (find_operation(one.what.operation) == nullptr) own.insert(one.what.operation);
+  }
   call.registry.record(id, records);
+  if (!own.empty())
+    call.remarks.line("sonde: not in the catalogue, so taken as your own: " + join(own, ", "));
   call.json = json::object{
       {"id", id}, {"implementation", arguments.implementation}, {"recorded", records.size()}};
   call.page.line("Recorded " + std::to_string(records.size()) +

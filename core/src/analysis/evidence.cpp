@@ -7,7 +7,9 @@ Evidence::Evidence(std::shared_ptr<const Machine> known, const LoadDevice& load,
     : machine(std::move(known)) {
   for (const Device& device : machine->devices) {
     auto [operations, records] = load(device);
-    profiles.emplace_back(device, std::move(operations), std::move(records), fit);
+    const Profile& added =
+        profiles.emplace_back(device, std::move(operations), std::move(records), fit);
+    if (host == nullptr && added.kind == Kind::cpu && !added.software) host = &added;
   }
   for (const auto& routes : machine->physical_devices()) {
     std::vector<const Profile*>& chip = chips.emplace_back();

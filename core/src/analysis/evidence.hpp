@@ -11,6 +11,7 @@ struct Evidence {
   std::shared_ptr<const Machine> machine;
   std::deque<Profile> profiles;                    // In the order of the machine's devices.
   std::vector<std::vector<const Profile*>> chips;  // The routes to each, the native one first.
+  const Profile* host = nullptr;                   // The CPU, whose memory others may share.
 
   using LoadDevice = std::function<std::pair<Operations, std::vector<Record>>(const Device&)>;
   Evidence(std::shared_ptr<const Machine> known, const LoadDevice& load,

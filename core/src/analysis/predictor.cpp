@@ -22,6 +22,7 @@ Predictor::Predictor(std::vector<Point> points, const Roofline& roofline, const 
     best_rates_ = {std::max(best_rates_.operations, point.work.operations / point.seconds),
                    std::max(best_rates_.bytes, point.work.bytes / point.seconds)};
   }
+  roofline_.allow_rate(best_rates_.operations);
   shortest_seconds_ = std::ranges::min_element(points_, {}, &Point::seconds)->seconds;
   older_ = std::ranges::any_of(points_, &Point::older);
   // Once there is a calibration, timing one more case does not call for a new fit.
@@ -84,6 +85,7 @@ std::optional<Prediction> Predictor::operator()(const Shape& shape, const Work& 
     return Prediction{seconds, least, untimed_slowdown * seconds,
                       roofline_.is_measured() ? Basis::roofline : Basis::derived};
   }
+  if (shape.size() != points_.front().shape.size()) return std::nullopt;
   Prediction prediction = model_ ? (*model_)(shape, work) : between_timings(work);
   for (double* seconds : {&prediction.seconds, &prediction.low, &prediction.high})
     *seconds = std::max(*seconds, least);

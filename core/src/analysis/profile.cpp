@@ -106,18 +106,18 @@ Profile::Entry Profile::make_entry(const Query& query) const {
         own.push_back({timed.shape, work_of(timed), time.value, time.spread, false, calibration});
     }
   }
-  std::map<std::string, std::vector<Point>> recorded;
+  // A host's own operation may have shapes of several ranks, and a model takes one.
+  std::map<std::pair<std::string, std::size_t>, std::vector<Point>> recorded;
   for (const Record& record : records_) {
     if (is_same_kind(record.what, what)) {
-      recorded[record.what.implementation].push_back(
+      recorded[{record.what.implementation, record.what.shape.size()}].push_back(
           {record.what.shape, Query(record.what).work, record.seconds, 0, record.older});
     }
   }
 
   const bool use_records = !recorded.empty() && (own.empty() || !what.implementation.empty());
   if (use_records) {
-    for (auto& [implementation, points] : recorded)
-      entry.predictors.emplace_back(std::move(points), fit_);
+    for (auto& [series, points] : recorded) entry.predictors.emplace_back(std::move(points), fit_);
     entry.support = {Level::native, "the host recorded timings of it", Source::measured};
     return entry;
   }

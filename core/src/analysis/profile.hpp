@@ -13,6 +13,12 @@ struct Query {
   // Throws InputError if it names an operation of the catalogue wrongly. It may lack a shape.
   explicit Query(const Case& wanted);
 
+  // A host's own operation needs none.
+  void require_shape() const {
+    if (operation != nullptr && what.shape.empty())
+      throw InputError(what.operation + " needs a shape");
+  }
+
   const Case& what;
   const Operation* operation;  // Null for a host's own.
   Work work;

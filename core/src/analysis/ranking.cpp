@@ -28,7 +28,7 @@ auto standing_of(const Contender& contender) {
 auto idleness_of(const Contender& contender) {
   constexpr int free_step_bits = 28;
   return std::pair(
-      static_cast<int>(contender.live->load.value_or(0) * 10),
+      static_cast<int>(contender.live->load * 10),
       -static_cast<std::int64_t>(contender.live->free_bytes.value_or(0) >> free_step_bits));
 }
 

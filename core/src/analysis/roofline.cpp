@@ -50,6 +50,13 @@ Roofline::Roofline(const Device& device, const Operation& operation, DataType ty
                : best_of(names, [&](std::string_view name) { return device.theory(name); });
   };
   rate_ = best(rate_ceilings(operation, type));
+  // Vector units say nothing of the matrix units that this type would run on.
+  const std::string name(name_of(type));
+  if (uses_matrix_units(operation) && device.properties.text(SONDE_KEY_TYPE + name) == "matrix" &&
+      !device.measured(SONDE_CEILING_MATRIX + name)) {
+    rate_ = std::max(rate_, device.theory(SONDE_CEILING_MATRIX + name).value_or(0));
+    measured_ = false;
+  }
   bandwidth_ = best(bandwidth_ceilings);
   launch_seconds_ = device.measured(SONDE_CEILING_LAUNCH).value_or(0);
   for (std::size_t level = 0; level < caches_.size(); ++level) {

@@ -1,6 +1,7 @@
 // What a device's ceilings say of an operation's time.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <sonde/model.hpp>
 
@@ -26,6 +27,9 @@ class Roofline {
   double rate() const { return rate_; }
   double bandwidth() const { return bandwidth_; }
   double launch_seconds() const { return launch_seconds_; }
+
+  // A verified run that beats the known rate used a unit that no ceiling covers.
+  void allow_rate(double reached) { rate_ = rate_ > 0 ? std::max(rate_, reached) : 0; }
 
   // The least time that the ceilings allow, with the data in the nearest cache that holds it.
   double least_seconds(const Work& work) const;

@@ -19,8 +19,7 @@ void add_time(Prediction& total, const Prediction& part, double count) {
 
 void check_constraints(const Job& job, const Constraints& constraints) {
   if (constraints.count == 0) throw InputError("the count of devices must be 1 or more");
-  if (!(constraints.headroom >= 0 && constraints.headroom < 1))
-    throw InputError("the headroom must be at least 0 and below 1");
+  check_headroom(constraints.headroom);
   if (constraints.split && job.memory_bytes == 0)
     throw InputError("splitting needs the job's memory");
   if (constraints.split && (constraints.count != 1 || constraints.rank)) {
@@ -34,12 +33,17 @@ void check_constraints(const Job& job, const Constraints& constraints) {
 
 class Judge {
  public:
-  Judge(const Job& job, const Constraints& constraints, const LiveStates& live)
+  Judge(const Evidence& evidence, const Job& job, const Constraints& constraints,
+        const LiveStates& live)
       : job_(job), constraints_(constraints), live_(live) {
     queries_.reserve(job.steps.size());
     for (const Step& step : job.steps)
       footprint_ = std::max(footprint_, queries_.emplace_back(step.what).footprint);
+    if (const Profile* host = evidence.host)
+      host_bytes_ = fit_in(*host, 0, constraints.headroom, live_state(*host)).available_bytes;
   }
+
+  std::optional<std::uint64_t> host_bytes() const { return host_bytes_; }
 
   const LiveState& live_state(const Profile& profile) const {
     const auto found = live_.find(&profile);
@@ -107,7 +111,9 @@ class Judge {
   std::string lack_of_memory(Contender& contender) const {
     const std::uint64_t needed =
         std::max<std::uint64_t>(constraints_.split ? 1 : job_.memory_bytes, footprint_);
-    const Fit fit = fit_in(*contender.profile, needed, constraints_.headroom, *contender.live);
+    Fit fit = fit_in(*contender.profile, needed, constraints_.headroom, *contender.live);
+    if (contender.profile->shares_host_memory && host_bytes_ && host_bytes_ < fit.available_bytes)
+      fit = {needed <= *host_bytes_, host_bytes_};
     contender.available_bytes = fit.available_bytes;
     if (fit.fits || (!fit.available_bytes && job_.memory_bytes == 0)) return {};
     if (!fit.available_bytes) return "the size of its memory is unknown";
@@ -161,6 +167,7 @@ class Judge {
   LiveState unasked_;
   std::vector<Query> queries_;
   std::uint64_t footprint_ = 0;
+  std::optional<std::uint64_t> host_bytes_;
 };
 
 // The route that comes first keeps its place unless the other is clearly better.
@@ -186,6 +193,11 @@ std::string summary_of(const std::vector<Selection::Rejected>& rejected) {
 
 }  // namespace
 
+void check_headroom(double headroom) {
+  if (!(headroom >= 0 && headroom < 1))
+    throw InputError("the headroom must be at least 0 and below 1");
+}
+
 Fit fit_in(const Profile& profile, std::uint64_t bytes, double headroom, const LiveState& live) {
   std::optional<std::uint64_t> available = live.free_bytes ? live.free_bytes : profile.memory_bytes;
   if (!available) return {};
@@ -197,16 +209,11 @@ Fit fit_in(const Profile& profile, std::uint64_t bytes, double headroom, const L
 Selection choose(const Evidence& evidence, const Job& job, const Constraints& constraints,
                  const LiveStates& live) {
   check_constraints(job, constraints);
-  const Judge judge(job, constraints, live);
+  const Judge judge(evidence, job, constraints, live);
   Selection selection;
   std::vector<Contender> contenders;
   contenders.reserve(evidence.chips.size());
-  std::optional<std::uint64_t> host_bytes;
   for (const auto& routes : evidence.chips) {
-    const Profile& native = *routes.front();
-    if (native.kind == Kind::cpu && !native.software)
-      host_bytes =
-          fit_in(native, 0, constraints.headroom, judge.live_state(native)).available_bytes;
     std::optional<Contender> best;
     for (const Profile* route : routes) {
       Contender contender{route};
@@ -229,7 +236,7 @@ Selection choose(const Evidence& evidence, const Job& job, const Constraints& co
     return selection;
   }
   rank_contenders(contenders, constraints.rank.has_value());
-  place_job(contenders, job, constraints, host_bytes, selection);
+  place_job(contenders, job, constraints, judge.host_bytes(), selection);
   selection.ranking.reserve(contenders.size());
   for (Contender& contender : contenders) {
     selection.ranking.push_back({contender.profile->id, contender.time,

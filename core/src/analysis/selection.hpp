@@ -9,7 +9,7 @@ namespace sonde {
 // What is true of a device at this moment, as far as anyone has asked.
 struct LiveState {
   std::optional<std::uint64_t> free_bytes = {};
-  std::optional<double> load = {};
+  double load = 0;
   std::string obstacle = {};  // Why it cannot be used now.
 };
 using LiveStates = std::map<const Profile*, LiveState>;
@@ -18,6 +18,8 @@ using LiveStates = std::map<const Profile*, LiveState>;
 Selection choose(const Evidence& evidence, const Job& job, const Constraints& constraints,
                  const LiveStates& live);
 
+// Throws InputError.
+void check_headroom(double headroom);
 Fit fit_in(const Profile& profile, std::uint64_t bytes, double headroom, const LiveState& live);
 
 }  // namespace sonde

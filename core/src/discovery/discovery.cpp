@@ -146,15 +146,6 @@ void add_devices(Inventory& inventory, const Settings& settings, const PluginSou
   }
 }
 
-void require_known_backends(const Settings& settings, const Machine& machine) {
-  std::set<std::string> known;
-  for (const PluginFile& plugin : machine.plugins) known.insert(plugin.name);
-  for (const std::string& name : settings.backends) {
-    if (!known.contains(name))
-      throw InputError("no backend is named '" + name + "'; choose from " + join(known, ", "));
-  }
-}
-
 }  // namespace
 
 Inventory discover(const Settings& settings, bool refresh) {
@@ -173,7 +164,6 @@ Inventory discover(const Settings& settings, bool refresh) {
     }
     machine.plugins.push_back(file);
   }
-  require_known_backends(settings, machine);
   // A backend whose every file is refused has failed.
   for (std::size_t i = 0; i < answers.size(); ++i) {
     const PluginFile& file = answers[i].file;

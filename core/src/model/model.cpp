@@ -71,7 +71,8 @@ std::vector<std::vector<const Device*>> Machine::physical_devices() const {
   }
   for (auto& routes : chips) {
     std::ranges::sort(routes, {}, [](const Device* route) {
-      return std::tuple(route->is_software(), !route->properties.flag(SONDE_KEY_NATIVE_API), route);
+      return std::tuple(route->is_software(), !route->properties.flag(SONDE_KEY_NATIVE_API),
+                        std::string_view(route->key));
     });
   }
   return chips;

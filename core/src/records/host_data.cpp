@@ -49,15 +49,14 @@ void append_profiles(std::vector<Device>& devices, std::map<std::string, Device>
 Record checked_record(Record record) {
   require_name("an operation", record.what.operation);
   const Query query(record.what);
-  if (query.operation != nullptr && record.what.shape.empty())
-    throw InputError(record.what.operation + " needs a shape");
+  query.require_shape();
   if (record.what.shape.size() > 16) throw InputError("a shape has at most 16 sizes");
   if (record.seconds == 0 && record.rate != 0) {
     const bool in_bytes = query.operation != nullptr && query.operation->unit == Unit::bytes;
     record.seconds = (in_bytes ? query.work.bytes : query.work.operations) / record.rate;
   }
   if (!(record.seconds >= 1e-15 && record.seconds <= 1e9))
-    throw InputError("it needs a positive time of up to 1e9 seconds, or a rate");
+    throw InputError("it needs \"seconds\", above 0 and up to 1e9, or a \"rate\"");
   return record;
 }
 

@@ -1,5 +1,6 @@
 // The files that people write: timings, cases and jobs.
-#include <boost/json/parse.hpp>
+#include <boost/json/parser.hpp>
+#include <charconv>
 #include <cmath>
 #include <sonde/parse.hpp>
 #include <sonde/selection.hpp>
@@ -22,6 +23,18 @@ std::string_view checked_text(std::string_view text, std::size_t limit) {
     throw InputError("it is UTF-16; save it as UTF-8");
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   return text;
+}
+
+// Files converted from tables have their numbers as text.
+double typed_number(const json::value& value, std::string_view name) {
+  if (value.is_number()) return value.to_number<double>();
+  const std::string_view text = value.is_string() ? trim(value.get_string()) : "";
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc{} || end != text.end())
+    throw InputError("\"" + std::string(name) + "\" has " + json_text(value).substr(0, 40) +
+                     ", which is not a number");
+  return number;
 }
 
 // An object whose fields are named in any letter case. A null field is an absent one.
@@ -56,9 +69,7 @@ class Fields {
 
   double number(std::string_view name, double usual) const {
     const json::value* value = find(name);
-    if (value != nullptr && !value->is_number())
-      throw InputError("\"" + std::string(name) + "\" is not a number");
-    return value != nullptr ? value->to_number<double>() : usual;
+    return value != nullptr ? typed_number(*value, name) : usual;
   }
 
   std::uint64_t size(std::string_view name) const {
@@ -79,9 +90,12 @@ json::value parse_typed_json(std::string_view text) {
   lenient.allow_comments = true;
   lenient.allow_trailing_commas = true;
   json::error_code error;
-  json::value value = json::parse(text, error, {}, lenient);
-  if (error) throw InputError("it is not valid JSON (" + error.message() + ")");
-  return value;
+  json::parser parser({}, lenient);
+  const std::string_view rest = text.substr(parser.write(text, error));
+  if (!error) return parser.release();
+  const std::string near(rest.substr(0, std::min<std::size_t>(rest.find_first_of("\r\n"), 24)));
+  throw InputError("it is not valid JSON (" + error.message() +
+                   (near.empty() ? "" : " at '" + near + "'") + ")");
 }
 
 Shape typed_shape(const json::value* value) {
@@ -89,7 +103,7 @@ Shape typed_shape(const json::value* value) {
   if (!value->is_array())
     return parse_shape(value->is_string() ? string_from(*value) : json_text(*value));
   return vector_from(*value, [](const json::value& entry) {
-    const double size = entry.is_number() ? entry.to_number<double>() : 0;
+    const double size = typed_number(entry, "shape");
     if (size < 1 || size > 0x1p53 || size != std::floor(size))
       throw InputError("a shape's sizes are whole numbers from 1 up");
     return static_cast<std::uint64_t>(size);
@@ -107,6 +121,15 @@ Case typed_case(const Fields& fields) {
   return what;
 }
 
+// A line may carry notes of its own, but not in place of "dtype": one of them may be the type.
+Case case_on_line(const Fields& fields) {
+  Case what = typed_case(fields);
+  if (fields.find("dtype") == nullptr)
+    fields.allow_only({"op", "dtype", "shape", "implementation", "seconds", "rate"});
+  Query(what).require_shape();
+  return what;
+}
+
 template <class Convert>
 auto parse_lines(std::string_view text, Convert convert) {
   text = checked_text(text, max_input_bytes);
@@ -115,7 +138,8 @@ auto parse_lines(std::string_view text, Convert convert) {
     const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
     try {
       const std::string_view line = trim(checked_text(text.substr(0, end), max_line_bytes));
-      if (!line.empty() && !line.starts_with('#'))
+      if (line.starts_with('[')) throw InputError("write one object on each line, not a list");
+      if (!line.empty() && !line.starts_with('#') && !line.starts_with("//"))
         items.push_back(convert(Fields(parse_typed_json(line))));
     } catch (const InputError& error) {
       throw InputError("line " + std::to_string(number) + ": " + error.what());
@@ -131,11 +155,11 @@ auto parse_lines(std::string_view text, Convert convert) {
 std::vector<Record> parse_records(std::string_view text) {
   return parse_lines(text, [](const Fields& fields) {
     return checked_record(
-        {typed_case(fields), fields.number("seconds", 0), fields.number("rate", 0)});
+        {case_on_line(fields), fields.number("seconds", 0), fields.number("rate", 0)});
   });
 }
 
-std::vector<Case> parse_cases(std::string_view text) { return parse_lines(text, typed_case); }
+std::vector<Case> parse_cases(std::string_view text) { return parse_lines(text, case_on_line); }
 
 Job parse_job(std::string_view text) {
   const json::value content = parse_typed_json(checked_text(text, 16 << 20));

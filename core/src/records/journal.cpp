@@ -22,6 +22,10 @@ std::string new_batch_id() {
          digest(platform::random_bytes());
 }
 
+std::runtime_error damaged(const std::string& path, const std::exception& cause) {
+  return std::runtime_error(path + " cannot be read, and was left as it is: " + cause.what());
+}
+
 // Nothing if the file has gone.
 std::optional<json::value> batches_in(const std::string& path) {
   const std::optional<std::string> text = platform::read_file(path, max_journal_file_bytes);
@@ -33,7 +37,7 @@ std::optional<json::value> batches_in(const std::string& path) {
       throw std::runtime_error("a later Sonde wrote it");
     return std::move(content.at("batches").as_object());
   } catch (const std::exception& error) {
-    throw std::runtime_error(path + " cannot be read, and was left as it is: " + error.what());
+    throw damaged(path, error);
   }
 }
 
@@ -95,11 +99,18 @@ void Journal::read(const std::function<void(const json::value&)>& use) const {
       complete = complete && batches;
     }
   }
-  std::map<std::string_view, const json::value*> in_order;
+  std::map<std::string_view, std::pair<const std::string*, const json::value*>> in_order;
   for (const auto& [path, batches] : files_read) {
-    for (const auto& batch : batches.get_object()) in_order.emplace(batch.key(), &batch.value());
+    for (const auto& batch : batches.get_object())
+      in_order.emplace(batch.key(), std::pair(&path, &batch.value()));
   }
-  for (const auto& [id, batch] : in_order) use(*batch);
+  for (const auto& [id, batch] : in_order) {
+    try {
+      use(*batch.second);
+    } catch (const std::exception& error) {
+      throw damaged(*batch.first, error);
+    }
+  }
 }
 
 }  // namespace sonde

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "analysis/advice.hpp"
+#include "model/cases.hpp"
 #include "registry/bench.hpp"
 #include "registry/budget.hpp"
 #include "registry/state.hpp"
@@ -15,7 +16,8 @@ using KnownStates = std::map<std::string, LiveState>;
 
 LiveState live_state_in(const Status& status) {
   const Properties& live = status.properties;
-  return {live.count(SONDE_KEY_MEMORY_FREE), live.number(SONDE_KEY_LOAD),
+  return {live.count(SONDE_KEY_MEMORY_FREE),
+          live.number(SONDE_KEY_LOAD).value_or(live.flag(SONDE_KEY_IN_USE) ? 1 : 0),
           live.flag(SONDE_KEY_BUSY)
               ? "busy: another process owns it"
               : (status.error.empty() ? "" : "its driver failed: " + status.error)};
@@ -63,8 +65,9 @@ class Selector {
     const Budget budget(constraints_.budget_seconds);
     measure_ceilings_of(selection, budget);
     selection = decide();
-    time_close_contenders(selection, budget);
-    return decide();
+    // A favourite that proves slow brings others into range.
+    while (time_close_contenders(selection, budget)) selection = decide();
+    return selection;
   }
 
  private:
@@ -78,9 +81,7 @@ class Selector {
       if (states_.try_emplace(profile.device.key).second) keys.push_back(profile.device.key);
     };
     for (const auto& ranked : selection.ranking) add(evidence->profile(ranked.id));
-    for (const Profile& profile : evidence->profiles) {
-      if (job_.memory_bytes > 0 && profile.kind == Kind::cpu && !profile.software) add(profile);
-    }
+    if (job_.memory_bytes > 0 && evidence->host != nullptr) add(*evidence->host);
     if (keys.empty()) return false;
     const std::vector<Status> all = state_.status(keys);
     for (std::size_t i = 0; i < keys.size(); ++i) {
@@ -140,9 +141,9 @@ class Selector {
   }
 
   // Where ranges overlap the best one's, only the exact cases can tell.
-  void time_close_contenders(const Selection& selection, const Budget& budget) {
+  bool time_close_contenders(const Selection& selection, const Budget& budget) {
     const std::vector<Case> cases = cases_of(job_, true);
-    if (cases.empty() || selection.ranking.size() < 2) return;
+    if (cases.empty() || selection.ranking.size() < 2) return false;
     const auto evidence = state_.evidence();
     const Selection::Ranked& best = selection.ranking.front();
     std::set<std::string> models;
@@ -153,30 +154,36 @@ class Selector {
       const Profile& profile = evidence->profile(ranked.id);
       models.insert(profile.model_name);
       double seconds = 0;
-      for (const Case& what : cases)
+      bool settled = ranked.time.basis == Basis::exact;
+      for (const Case& what : cases) {
         seconds += profile.predict(Query(what)).value_or(Prediction{}).seconds;
+        const Timing* timing = fastest_timing(profile.operations(), what);
+        settled = settled && (timing == nullptr || !timing->measurement.disturbed);
+      }
       // A timing takes several runs, and may be slower than predicted.
-      if (ranked.time.basis != Basis::exact && 20 * seconds < *budget.left())
+      if (!settled && !timed_.contains(ranked.id) && 20 * seconds < *budget.left())
         close.push_back(ranked.id);
     }
-    if (models.size() < 2) return;
+    if (models.size() < 2 || close.empty()) return false;
+    timed_.insert(close.begin(), close.end());
     measure(close, budget, [&](DeviceSession& session, double seconds) {
       time_cases(session, cases, {.budget_seconds = seconds, .reuse = true});
     });
+    return true;
   }
 
   State& state_;
   const Job& job_;
   const Constraints& constraints_;
   KnownStates states_;
+  std::set<std::string> timed_;
 };
 
 }  // namespace
 
 std::optional<Prediction> Registry::predict(std::string_view device, const Case& what) const {
   const Query query(what);
-  if (query.operation != nullptr && what.shape.empty())
-    throw InputError("predicting " + what.operation + " needs a shape");
+  query.require_shape();
   return state_->evidence()->profile(device).predict(query);
 }
 
@@ -222,8 +229,7 @@ Selection Registry::select(const Job& job, const Constraints& constraints) {
 }
 
 Fit Registry::fit(std::string_view device, std::uint64_t bytes, double headroom) const {
-  if (!(headroom >= 0 && headroom < 1))
-    throw InputError("the headroom must be at least 0 and below 1");
+  check_headroom(headroom);
   const auto evidence = state_->evidence();
   const Profile& profile = evidence->profile(device);
   return fit_in(profile, bytes, headroom,

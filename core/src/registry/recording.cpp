@@ -1,4 +1,5 @@
 // The Registry's calls for a host's own data.
+#include "discovery/prober.hpp"
 #include "measure/sampler.hpp"
 #include "model/cases.hpp"
 #include "model/text.hpp"
@@ -18,11 +19,14 @@ std::vector<Record> Registry::records(std::string_view device) const {
 
 std::vector<Selection::Ranked> Registry::rank(const Case& what) const {
   const Query query(what);
+  query.require_shape();
   const auto evidence = state_->evidence();
   std::vector<Selection::Ranked> ranking;
   for (const Profile& profile : evidence->profiles) {
     const std::optional<Prediction> time = profile.predict(query);
-    if (time && time->basis <= Basis::model) ranking.push_back({profile.id, *time});
+    // Whatever its basis, a prediction for one implementation rests on timings.
+    if (time && (time->basis <= Basis::model || !what.implementation.empty()))
+      ranking.push_back({profile.id, *time});
   }
   std::ranges::stable_sort(ranking, {},
                            [](const Selection::Ranked& ranked) { return ranked.time.seconds; });
@@ -57,6 +61,8 @@ void Registry::set_flag(std::string_view device, const std::string& name, const 
 }
 
 std::string Registry::add_profile(const Device& device) {
+  if (!is_wanted(state_->settings, lower_case(device.backend)))
+    throw InputError("the profile's backend, " + device.backend + ", is not among those in use");
   const std::string key = state_->host_data.add_profile(device);
   state_->forget();
   return machine()->device(key).id();

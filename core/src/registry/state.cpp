@@ -1,12 +1,28 @@
 #include "registry/state.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "discovery/prober.hpp"
+#include "model/text.hpp"
 #include "platform/system.hpp"
 #include "records/fit_store.hpp"
 
 namespace sonde {
+namespace {
+
+// A recorded profile's backend needs no plugin.
+void require_known_backends(const Settings& settings, const Machine& machine) {
+  std::set<std::string> known;
+  for (const PluginFile& plugin : machine.plugins) known.insert(plugin.name);
+  for (const Device& device : machine.devices) known.insert(device.backend);
+  for (const std::string& name : settings.backends) {
+    if (!known.contains(name))
+      throw InputError("no backend is named '" + name + "'; choose from " + join(known, ", "));
+  }
+}
+
+}  // namespace
 
 std::vector<const Device*> devices_named(const Machine& machine,
                                          const std::vector<std::string>& names) {
@@ -38,6 +54,7 @@ std::shared_ptr<const Inventory> Registry::State::discover_all(bool refresh) con
   } catch (const std::exception& error) {
     machine.backends.push_back({"recorded", sonde::State::failed, {error.what()}});
   }
+  require_known_backends(settings, machine);
   std::erase_if(machine.devices,
                 [&](const Device& device) { return !is_wanted(settings, device.backend); });
   found->routes.resize(machine.devices.size());  // A host's profile has no route.
