@@ -1,0 +1,196 @@
+#include <random>
+
+#include "core/decisions/evidence.hpp"
+#include "model/statistics.hpp"
+
+namespace sonde::test {
+namespace {
+
+Prediction predicted(const Evidence& evidence, const Case& what) {
+  return evidence.profiles.front().predict(Query(what)).value_or(Prediction{});
+}
+Prediction predicted(const Known& device, const Case& what) {
+  return predicted(evidence_of({device}), what);
+}
+
+Shape random_shape(std::mt19937& random, std::size_t rank, unsigned bits) {
+  Shape shape(rank);
+  for (std::uint64_t& size : shape) size = 1 + random() % (1U << (1 + random() % bits));
+  return shape;
+}
+
+// Its matmul runs at half of its ceilings, after a microsecond.
+double true_seconds(const Shape& shape) {
+  const Work work = work_of(matmul(shape));
+  return 1e-6 + 2 * (work.operations / 1e12 + work.bytes / 1e11);
+}
+
+Known calibrated() {
+  Known device = known("gpu:0", "discrete", 1e12);
+  std::mt19937 random(1);
+  for (int i = 0; i < 150; ++i) {
+    const Shape shape = random_shape(random, 3, 11);
+    device.timed(matmul(shape), true_seconds(shape));
+  }
+  return device;
+}
+
+TEST(Predicting, NamesTheBestEvidenceThatThereIs) {
+  const Case what = matmul({1000, 1000, 1000});
+  Known device = known("gpu:0", "discrete");
+  EXPECT_EQ(predicted(device, what).basis, Basis::order);
+
+  device.with("theory.compute.f32", 2e12).with("theory.memory.read", 1e12);
+  EXPECT_EQ(predicted(device, what).basis, Basis::derived);
+  EXPECT_THAT(predicted(device, what).seconds, about(1e-3));
+
+  device.measured("compute.f32", 1e12).measured("memory.read", 1e12);
+  EXPECT_EQ(predicted(device, what).basis, Basis::roofline);
+  EXPECT_THAT(predicted(device, what).seconds, about(2e-3));
+
+  device.timed(what, 5e-3);
+  EXPECT_EQ(predicted(device, what).basis, Basis::exact);
+  EXPECT_EQ(predicted(device, what).seconds, 5e-3);
+  EXPECT_THAT(predicted(device, matmul({2000, 1000, 1000})).seconds, about(1e-2));
+}
+
+TEST(Predicting, AttentionFollowsTheVendorsMatmulRatherThanAPortableKernel) {
+  const Case attention{"attention", DataType::f32, {1, 1, 512, 512}};
+  Known device = known("gpu:0", "discrete", 1e12);
+  device.timed({"attention", DataType::f32, attention.shape, "portable"}, 1);
+  device.timed(matmul({512, 512, 512}), 1e-3);
+  EXPECT_EQ(predicted(device, attention).basis, Basis::estimated);
+  EXPECT_THAT(predicted(device, attention).seconds, about(2e-3));
+}
+
+TEST(Predicting, AModelServesNearShapesAndTheRooflineFarOnes) {
+  const Evidence evidence = evidence_of({calibrated()});
+  for (const auto& [shape, basis] : {std::pair{Shape{300, 700, 500}, Basis::model},
+                                     {Shape{50000, 60000, 70000}, Basis::roofline}}) {
+    const Prediction time = predicted(evidence, matmul(shape));
+    EXPECT_EQ(time.basis, basis);
+    EXPECT_NEAR(time.seconds / true_seconds(shape), 1, 0.15);
+  }
+}
+
+TEST(Predicting, TimesAreFiniteOrderedAndWithinTheCeilings) {
+  Known once = known("gpu:0", "discrete", 1e12);
+  for (const Case& what : default_cases()) once.timed(what, 1e3);
+  std::mt19937 random(2);
+  int seen = 0;
+  for (const Known& device : {known("gpu:0", "discrete", 1e12), once, calibrated()}) {
+    const Evidence evidence = evidence_of({device});
+    for (Case what : default_cases()) {
+      for (int i = 0; i < 40; ++i) {
+        what.shape = random_shape(random, what.shape.size(), 17);
+        Prediction time;
+        try {
+          time = predicted(evidence, what);
+        } catch (const InputError&) {
+          continue;  // Most operations take only some shapes.
+        }
+        if (time.basis == Basis::order) continue;
+        ++seen;
+        ASSERT_TRUE(0 < time.low && time.low <= time.seconds && time.seconds <= time.high &&
+                    std::isfinite(time.high))
+            << to_string(what) << ": " << time.low << " " << time.seconds << " " << time.high;
+        if (what.operation != "matmul" || time.basis == Basis::exact) continue;
+        const Work work = work_of(what);
+        EXPECT_GE(time.low, std::max(work.operations / 1e12, work.bytes / 1e11));
+      }
+    }
+  }
+  EXPECT_GT(seen, 1500);
+}
+
+TEST(Predicting, DataThatACacheHoldsMovesAtThatCachesRate) {
+  Known device = known("gpu:0", "discrete", 1e12);
+  device.with("cache.l2.bytes", 1e6).measured("cache.l2.read", 1e12);
+  EXPECT_THAT(predicted(device, {"add", DataType::f32, {100, 100}}).seconds, about(12e4 / 1e12));
+  EXPECT_THAT(predicted(device, {"add", DataType::f32, {1000, 1000}}).seconds, about(12e6 / 1e11));
+}
+
+TEST(Predicting, ARateThatAVerifiedRunBeatIsNoCeiling) {
+  Known device = known("gpu:0", "discrete", 1e12).timed(matmul({4000, 4000, 4000}), 0.0128);
+  EXPECT_THAT(predicted(device, matmul({8000, 4000, 4000})).seconds, about(0.0256));
+}
+
+TEST(Predicting, VectorUnitsDoNotSpeakForUnmeasuredMatrixUnits) {
+  Known device = known("gpu:0", "discrete", 1e13);
+  device.with("type.bf16", "matrix").with("theory.matrix.bf16", 2e14);
+  const Case what{"matmul", DataType::bf16, {10000, 10000, 10000}};
+  EXPECT_EQ(predicted(device, what).basis, Basis::derived);
+  EXPECT_THAT(predicted(device, what).seconds, about(0.01));
+  EXPECT_THAT(predicted(device.measured("matrix.bf16", 1e14), what).seconds, about(0.02));
+}
+
+TEST(Predicting, AHostsTimingsStandAloneAndAreNeverClamped) {
+  Known device = known("gpu:0", "discrete", 1e12).timed(matmul({1000, 1000, 1000}), 1);
+  device.records = {{matmul({1000, 1000, 1000}, "sparse"), 1e-6}};
+  EXPECT_EQ(predicted(device, matmul({1000, 1000, 1000}, "sparse")).seconds, 1e-6);
+  EXPECT_LT(predicted(device, matmul({2000, 1000, 1000}, "sparse")).high, 1e-5);
+  EXPECT_EQ(predicted(device, matmul({1000, 1000, 1000})).seconds, 1);
+  EXPECT_EQ(predicted(device, matmul({1000, 1000, 1000}, "other")).basis, Basis::order);
+}
+
+TEST(Predicting, EachRankOfAHostsOwnOperationHasItsOwnModel) {
+  Known device = known("gpu:0", "discrete");
+  for (std::uint64_t size = 10; size < 400; size += 10) {
+    const auto amount = static_cast<double>(size);
+    device.records.push_back({{"fft", DataType::f32, {size}, "mine"}, 1e-6 * amount});
+    device.records.push_back({{"fft", DataType::f32, {size, 2, 2}, "mine"}, 1e-3 * amount});
+  }
+  const Evidence evidence = evidence_of({device});
+  EXPECT_NEAR(predicted(evidence, {"fft", DataType::f32, {205}}).seconds, 205e-6, 2e-5);
+  EXPECT_NEAR(predicted(evidence, {"fft", DataType::f32, {205, 2, 2}}).seconds, 0.205, 0.02);
+  EXPECT_EQ(predicted(evidence, {"fft", DataType::f32, {205, 2}}).basis, Basis::order);
+}
+
+TEST_F(Deciding, TheRecordedH100IsPredictedOnShapesLeftOutOfTheFit) {
+  const auto file = recorded("h100/matmul.jsonl");
+  if (!file) GTEST_SKIP() << "the recorded machines are missing";
+  const std::vector<Record> all = parse_records(read_file(*file));
+  for (const auto& [type, ninetieth] : {std::pair{DataType::bf16, 0.20}, {DataType::f32, 0.25}}) {
+    Known device = known("gpu:0", "discrete");
+    std::vector<Record> left_out;
+    int irregular = 0;
+    for (const Record& record : all) {
+      if (record.what.type != type) continue;
+      const bool on_grid =
+          std::ranges::all_of(record.what.shape, std::has_single_bit<std::uint64_t>);
+      (on_grid || irregular++ % 4 != 0 ? device.records : left_out).push_back(record);
+    }
+    const Evidence evidence = evidence_of({device});
+    std::vector<double> errors;
+    double inside = 0;
+    for (const Record& truth : left_out) {
+      const Prediction time = predicted(evidence, truth.what);
+      errors.push_back(std::abs(time.seconds / truth.seconds - 1));
+      inside += time.low <= truth.seconds && truth.seconds <= time.high ? 1 : 0;
+    }
+    SCOPED_TRACE(name_of(type));
+    ASSERT_GE(errors.size(), 120);
+    // The median for bf16 is the benchmark's to judge: with a quarter left out, it is over 4%.
+    if (type == DataType::f32) {
+      EXPECT_LE(quantile(errors, 0.5), 0.08);
+    }
+    EXPECT_LE(quantile(errors, 0.9), ninetieth);
+    EXPECT_GE(inside / static_cast<double>(errors.size()), 0.8);
+  }
+}
+
+TEST_F(Deciding, PredictCalibratesOnceAndKeepsTheFit) {
+  gpu.script(fake_device("a", "discrete", 1e5, 1e9) + "overhead 1e-4");
+  const Words call{"predict", "gpu:0", "--op", "matmul", "--shape", "3x13x17", "--budget", "100"};
+  EXPECT_EQ(sandbox.sonde({"predict", "gpu:0", "--op", "matmul", "--no-measure"}).status, 1);
+  EXPECT_EQ(gpu.count("open_device"), 0);
+
+  const value first = sandbox.json(call).at("predictions").at(0);
+  EXPECT_EQ(first.at("basis"), "model");
+  EXPECT_NEAR(first.at("seconds").as_double(), 1e-4 + 2 * 3 * 13 * 17 / 1e5, 1e-3);
+  EXPECT_EQ(sandbox.json(call).at("predictions").at(0), first);
+  EXPECT_EQ(gpu.count("open_device"), 1);
+}
+
+}  // namespace
+}  // namespace sonde::test

@@ -1,0 +1,180 @@
+// Selection through the command and the Registry, with drivers to ask and devices to measure.
+#include "core/decisions/fixture.hpp"
+
+namespace sonde::test {
+namespace {
+
+using Selecting = Deciding;
+
+TEST_F(Selecting, SmallJobsStayOnTheCpuAndLargeOnesMove) {
+  EXPECT_EQ(select({"--op", "matmul", "--shape", "32x32x32", "--transfer"}).out, "host:0\n");
+  EXPECT_EQ(select({"--op", "matmul", "--shape", "4096x4096x4096", "--transfer"}).out, "gpu:0\n");
+  const auto for_job = [&](const std::string& count) {
+    const std::string job = R"({"to_device": "1GB", "operations": [
+        {"op": "matmul", "shape": [512, 512, 512], "count": )" +
+                            count + "}]}";
+    return select({"--job", sandbox.write("job.json", job)}).out;
+  };
+  EXPECT_EQ(for_job("1"), "host:0\n");
+  EXPECT_EQ(for_job("1000"), "gpu:0\n");
+}
+
+TEST_F(Selecting, OnlyABudgetLetsItMeasure) {
+  gpu.script(fake_card("a", 1e10));
+  EXPECT_EQ(open().select().ranking.at(0).time.basis, Basis::order);
+  EXPECT_EQ(select({"--no-measure"}).out, "gpu:0\n");
+  EXPECT_EQ(gpu.count("open_device") + gpu.count("status"), 0);
+
+  EXPECT_EQ(select({}).out, "host:0\n");
+  EXPECT_EQ(select({}).out, "host:0\n");
+  EXPECT_EQ(open().select().selected, Words{"host:0"});
+  EXPECT_EQ(gpu.count("open_device"), 1);
+}
+
+TEST_F(Selecting, TheExactCaseIsTimedWhenRangesOverlap) {
+  gpu.script(fake_card("a", 2e11) + "overhead 0.01");
+  const value answer = select({"--op", "matmul", "--shape", "256x256x256", "--json"}).json();
+  EXPECT_THAT(column(answer.at("ranking"), "id"), ElementsAre("host:0", "gpu:0"));
+  EXPECT_THAT(column(answer.at("ranking"), "basis"), ElementsAre("exact", "exact"));
+}
+
+TEST_F(Selecting, DisturbedFiguresAreMeasuredAgain) {
+  gpu.script(fake_card("a", 2e11));
+  const Words job{"--op", "matmul", "--shape", "256x256x256", "--json"};
+  const auto seconds = [&] {
+    return select(job).json().at("ranking").at(0).at("seconds").as_double();
+  };
+  gpu.live("jitter 0.5");
+  const double disturbed = seconds();
+  gpu.live("");
+  EXPECT_THAT(seconds(), about(5e-6 + 2 * 0x1p24 / 2e11)) << disturbed;
+  EXPECT_THAT(figure_of(sandbox.json({"list"}), "gpu:0", "compute.f32"), about(2e11));
+}
+
+TEST_F(Selecting, FreeMemoryIsReadAfreshUnlessTheHostGivesIt) {
+  Registry registry = open();
+  const Job job{{}, 4 * gibibyte};
+  EXPECT_EQ(registry.select(job).selected, Words{"gpu:0"});
+  gpu.live("status int memory.free_bytes 1073741824");
+  EXPECT_EQ(registry.select(job).selected, Words{"host:0"});
+  EXPECT_FALSE(registry.fit("gpu:0", 4 * gibibyte).fits);
+  EXPECT_EQ(registry.fit("gpu:0", 4 * gibibyte).margin_bytes, -(std::int64_t{3} << 30));
+  EXPECT_EQ(registry.fit("gpu:0", gibibyte / 4, 0.5).margin_bytes, gibibyte / 4);
+
+  const int asked = gpu.count("status");
+  EXPECT_EQ(registry.select(job, {.free_memory = {{"gpu:0", 5 * gibibyte}}}).selected,
+            Words{"gpu:0"});
+  EXPECT_EQ(gpu.count("status"), asked);
+}
+
+TEST_F(Selecting, APluginThatOnlyProbesStillCounts) {
+  gpu.script("probe_only\n" + fake_card("a"));
+  EXPECT_EQ(select({"--memory", "4GiB"}).out, "gpu:0\n");
+}
+
+TEST_F(Selecting, AModelLargerThanTheCardSpillsToTheCpu) {
+  gpu.live("status int memory.free_bytes 7500000000");
+  EXPECT_EQ(select({"--memory", "14GB"}).out, "host:0\n");
+  EXPECT_EQ(select({"--memory", "14GB", "--split"}).out, "gpu:0 7500000000\nhost:0 6500000000\n");
+  EXPECT_EQ(select({"--memory", "1TB", "--split"}).status, 1);
+}
+
+TEST_F(Selecting, EqualCardsGoByLoadThenFreeMemoryAndRanksSpreadOverThem) {
+  gpu.script(fake_card("a") + fake_card("b", 1.03e13));
+  EXPECT_EQ(select({}).out, "gpu:0\n");
+  for (const std::string state :
+       {"real status.load 0.9", "flag status.in_use 1", "int memory.free_bytes 1000"}) {
+    gpu.live("status int memory.free_bytes 8000000000\ndevice a\nstatus " + state);
+    EXPECT_EQ(select({}).out, "gpu:1\n") << state;
+  }
+  for (const auto& [rank, id] : {std::pair("0", "gpu:0\n"), {"1", "gpu:1\n"}, {"2", "gpu:0\n"}})
+    EXPECT_EQ(select({"--rank", rank}).out, id);
+}
+
+TEST_F(Selecting, ACardInUseIsNotMeasuredAndABusyOneIsNotChosen) {
+  gpu.live("status flag status.in_use 1");
+  EXPECT_EQ(select({}).out, "gpu:0\n");
+  gpu.live("status flag status.busy 1");
+  EXPECT_EQ(select({}).out, "host:0\n");
+  EXPECT_THAT(select({"--gpu"}).err, HasSubstr("busy"));
+  EXPECT_EQ(gpu.count("open_device"), 0);
+}
+
+TEST_F(Selecting, ACardThatFailsWhenMeasuredIsRejected) {
+  for (const std::string fault : {"wrong", "on open_device crash"}) {
+    gpu.live(fault);
+    const value answer = select({"--json"}).json();
+    EXPECT_EQ(answer.at("selected"), boost::json::array{"host:0"}) << fault;
+    EXPECT_EQ(column(answer.at("rejected"), "id"), Words{"gpu:0"});
+  }
+}
+
+TEST_F(Selecting, BestEffortNamesWhatIsMissing) {
+  gpu.script(fake_card("a") +
+             "text operation.softmax unsupported\ntext operation.gelu unsupported");
+  host.script(fake_host() + "text operation.gelu unsupported");
+  const Outcome strict = select({"--op", "matmul,softmax,gelu"});
+  EXPECT_EQ(strict.status, 1);
+  EXPECT_EQ(strict.out, "");
+  EXPECT_THAT(strict.err, HasSubstr("host:0: cannot run gelu"));
+  const Outcome lenient = select({"--op", "matmul,softmax,gelu", "--best-effort"});
+  EXPECT_EQ(lenient.out, "host:0\n");
+  EXPECT_EQ(lenient.err, "sonde: host:0 cannot run gelu\n");
+}
+
+TEST_F(Selecting, ExplainsTheRankingAndEachRejection) {
+  gpu.script(fake_card("a") + fake_card("b") + "flag device.software 1");
+  EXPECT_THAT(select({"--gpu", "--explain"}).out,
+              AllOf(testing::StartsWith("gpu:0\n"), HasSubstr("roofline"), HasSubstr("selected"),
+                    HasSubstr("a software device is not a GPU"), HasSubstr("host:0")));
+}
+
+TEST_F(Selecting, TorchGetsOnlyDevicesThatItCanUse) {
+  EXPECT_EQ(select({"--format", "torch", "--no-measure"}).status, 1);
+  host.script(fake_host() + "text framework.torch cpu");
+  EXPECT_EQ(select({"--format", "torch", "--explain", "--no-measure"}).out, "cpu\n");
+}
+
+TEST_F(Selecting, AShellTakesOddNamesAsText) {
+  const std::string name = "it's $(echo x) `echo y` \"z\"; *";
+  gpu.script(fake_card("a") + "text visibility.GPU_VISIBLE_DEVICES " + name +
+             "\ntext visibility.PATH /none\ntext visibility.A;B_MASK 1");
+  const auto mask_after = [&](const std::string& more) {
+    return shell(sandbox, R"sh(eval "$("$0" select --no-measure --format env )sh" + more +
+                              R"sh()" && printf %s "${GPU_VISIBLE_DEVICES-unset}")sh");
+  };
+  EXPECT_EQ(mask_after("--explain").out, name);
+  EXPECT_EQ(mask_after("--prefer cpu").out, "");
+  EXPECT_THAT(select({"--format", "env", "--no-measure"}).out,
+              AllOf(Not(HasSubstr("PATH")), Not(HasSubstr("B_MASK"))));
+}
+
+TEST_F(Selecting, BadUsageIsRefusedWithItsCause) {
+  const auto job = [&](const std::string& text) {
+    return Words{"select", "--job", sandbox.write("job.json", text)};
+  };
+  expect_refusal({"select", "--op", "matmull"}, "choose from");
+  expect_refusal({"select", "--memory", "lots"}, "not a size");
+  expect_refusal({"select", "--split"}, "memory");
+  expect_refusal({"select", "--headroom", "1"}, "headroom");
+  expect_refusal({"select", "--transfer"}, "shapes");
+  expect_refusal({"select", "--prefer", "tpu"}, "tpu");
+  expect_refusal(job(R"({"memroy": 1})"), "memroy");
+  expect_refusal(job(R"({"operations": [{"op": "add", "count": 0}]})"), "count");
+  expect_refusal({"predict", "gpu:0", "--cases", sandbox.write("cases", R"({"op":"add"})")},
+                 "line 1");
+  expect_refusal({"compare", "gpu:0", "gpu:0"}, "two or more");
+}
+
+TEST_F(Selecting, AdviseMeasuresAndCompareReadsTheFigures) {
+  gpu.script(fake_card("a") + "ceiling transfer.to_device.pageable 2e9");
+  const value advice = sandbox.json({"advise", "--budget", "100"});
+  EXPECT_EQ(advice.at("id"), "gpu:0");
+  EXPECT_THAT(column(advice.at("advice"), "title"), testing::Contains("Pin host memory"));
+  sandbox.json({"bench", "host:0"});
+  EXPECT_THAT(sandbox.sonde({"compare", "host:0", "gpu:0"}).out,
+              HasSubstr("gpu:0 is typically 20"));
+}
+
+}  // namespace
+}  // namespace sonde::test
