@@ -102,7 +102,7 @@ Constraints constraints_of(const Call& call) {
     if (!is_group) name = machine->device(name).key;
   }
   constraints.budget_seconds = budget_of(arguments);
-  constraints.live = !arguments.no_measure;
+  constraints.live = true;  // Or it could name a card that another process owns.
   return constraints;
 }
 
