@@ -107,7 +107,8 @@ class Surveyor {
         shared && !refresh_ ? views_.lock_path(identity_of(candidate)) : "",
         settings_.timeout() + 1, [this] { settings_.stop_if_cancelled(); });
     if (std::optional<PluginAnswer> answer = remembered(candidate)) return answer;
-    PluginAnswer answer = probe_plugin(settings_, candidate.source);
+    PluginAnswer answer = is_library(candidate) ? PluginAnswer{{"", "", "", library_refusal}}
+                                                : probe_plugin(settings_, candidate.source);
     answer.machine = machine_;
     const bool complete = !answer.file.refusal.empty() || is_wanted(settings_, answer.file.name);
     if (shared && complete) views_.store(identity_of(candidate), answer);
@@ -167,7 +168,7 @@ Inventory discover(const Settings& settings, bool refresh) {
   // A backend whose every file is refused has failed.
   for (std::size_t i = 0; i < answers.size(); ++i) {
     const PluginFile& file = answers[i].file;
-    if (winners.try_emplace(file.name, i).second)
+    if (file.refusal != library_refusal && winners.try_emplace(file.name, i).second)
       answers[i].probe.problems = {file.path + ": " + file.refusal};
   }
   for (const auto& [name, i] : winners) {

@@ -6,6 +6,7 @@
 
 #include "model/text.hpp"
 #include "platform/files.hpp"
+#include "platform/symbols.hpp"
 
 namespace sonde {
 namespace {
@@ -18,27 +19,73 @@ std::string stem_of(std::string_view name) {
   return clean_text(lower_case(name).c_str());
 }
 
-void add_files_in(const std::string& folder, const platform::FileInfo& about_folder, bool trusted,
-                  std::vector<Candidate>& found) {
-  for (const std::string& name : platform::names_in(folder)) {
+bool has_library_prefix(std::string_view name) {
+  return name.starts_with("lib") && !name.starts_with("libsonde");
+}
+
+// libz.so or libz.so.1.
+bool is_named_as_library(const std::string& name) {
+  const std::size_t suffix = name.rfind(".so.");
+  if (suffix == std::string::npos) return has_library_prefix(name) && name.ends_with(".so");
+  return name.find_first_of("0123456789", suffix) == suffix + 4;
+}
+
+// The state of files that a plugin's run path reaches. They are as much its code as it is.
+struct Libraries {
+  std::string stamp;
+  std::string unsafe;  // One that anyone can write to.
+
+  void add(const std::filesystem::path& path, int depth) {
+    const auto about = platform::file_info(path);
+    if (!about) return;
+    stamp.append(path.filename().native()).append(about->is_folder ? "/" : about->stamp);
+    if (about->anyone_can_write) unsafe = clean_text(path.c_str());
+    if (!about->is_folder || depth == 0) return;
+    for (const std::string& name : platform::names_in(path)) add(path / name, depth - 1);
+  }
+};
+
+void add_files_in(const std::filesystem::path& folder, const platform::FileInfo& about_folder,
+                  bool trusted, std::vector<Candidate>& found) {
+  constexpr int deepest_folder = 3;
+  const std::vector<std::string> names = platform::names_in(folder);
+  Libraries beside;
+  for (const std::string& name : names) {
+    if (is_named_as_library(name)) beside.add(folder / name, 0);
+  }
+  for (const std::string& name : names) {
     if (!name.ends_with(".so") || name.starts_with('.')) continue;
-    Candidate candidate{{(std::filesystem::path(folder) / name).native()}, stem_of(name)};
+    Candidate candidate{{(folder / name).native()}, stem_of(name)};
     const auto about = platform::file_info(candidate.source.path);
     if (about && about->is_folder) continue;
+    Libraries libraries = beside;
+    if (std::ranges::binary_search(names, name + ".d"))
+      libraries.add(folder / (name + ".d"), deepest_folder);
+    if (about_folder.anyone_can_write) libraries.unsafe = "its folder";
+    if (about && about->anyone_can_write) libraries.unsafe = "it";
     if (!about) {
       candidate.refusal = "it cannot be read";
-    } else if (!trusted && (about->anyone_can_write || about_folder.anyone_can_write)) {
-      candidate.refusal = std::string("anyone can write to ") +
-                          (about->anyone_can_write ? "it" : "its folder") +
-                          "; a plugin is code, so use chmod o-w";
+    } else if (!trusted && !libraries.unsafe.empty()) {
+      candidate.refusal =
+          "anyone can write to " + libraries.unsafe + "; a plugin is code, so use chmod o-w";
     } else {
-      candidate.stamp = about->stamp;
+      candidate.stamp = about->stamp + libraries.stamp;
     }
     found.push_back(std::move(candidate));
   }
 }
 
 }  // namespace
+
+bool is_library(const Candidate& candidate) {
+  if (!has_library_prefix(std::filesystem::path(candidate.source.path).filename().native()))
+    return false;
+  const auto symbols = platform::exported_symbols(candidate.source.path);
+  // An entry function that lacks C linkage is a plugin's, and a mistake worth showing.
+  return symbols && std::ranges::none_of(*symbols, [](const std::string& symbol) {
+           return symbol.find("sonde_plugin_entry") != std::string::npos;
+         });
+}
 
 std::vector<Candidate> find_plugins(const Settings& settings) {
   std::vector<Candidate> found;

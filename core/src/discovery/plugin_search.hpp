@@ -7,9 +7,13 @@ namespace sonde {
 struct Candidate {
   PluginSource source;
   std::string stem = {};  // The file's name, less "lib", "sonde-" and ".so": usually its backend's.
-  std::string stamp = {};  // Changes when the file does.
+  std::string stamp = {};  // Changes when the file does, or a library that it may bring.
   std::string refusal = {};
 };
+
+// Whether it is a library that some plugin brought, and no backend. This reads the file.
+bool is_library(const Candidate& candidate);
+inline constexpr const char* library_refusal = "it is a library: it has no sonde_plugin_entry";
 
 // The plugins in the order in which they win, without loading any.
 std::vector<Candidate> find_plugins(const Settings& settings);
