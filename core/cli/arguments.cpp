@@ -185,8 +185,21 @@ struct Parser {
                            "Drop recorded timings, flags and profiles too");
           });
     });
-    add(top, "plugin", "Look at the plugins", plugin_list, [this](CLI::App& app) {
+    add(top, "plugin", "List, start or check plugins", plugin_list, [this](CLI::App& app) {
       add(app, "list", "List the plugin files, and why any was refused", plugin_list);
+      add(app, "new", "Write a new plugin's project", plugin_new, [this](CLI::App& make) {
+        make.add_option("name", arguments.file, "Of the backend, and of its folder")->required();
+        make.add_option("--lang", arguments.language, "The language (c)")
+            ->transform(CLI::IsMember({"c", "cpp"}, CLI::ignore_case));
+      });
+      add(app, "check", "Test a plugin against the contract", plugin_check, [this](CLI::App& test) {
+        test.add_option("file", arguments.file, "The plugin's .so file")->required();
+        test.add_option("--only", arguments.only, "Run only the ceilings and operations that match")
+            ->type_name("GLOB")
+            ->delimiter(',')
+            ->allow_extra_args(false);
+        test.add_flag("--full", arguments.full, "Also run the cases of bench --full");
+      });
     });
   }
 };

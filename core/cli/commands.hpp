@@ -34,6 +34,7 @@ struct Arguments {
   bool explain = false;
   std::string format = "id";
   bool recorded = false;
+  std::string language = "c";
 };
 
 // A command fills `json` or `page`, as the arguments ask, and gives the exit status.
@@ -52,6 +53,8 @@ int show(const Call& call);
 int status(const Call& call);
 int doctor(const Call& call);
 int plugin_list(const Call& call);
+int plugin_new(const Call& call);
+int plugin_check(const Call& call);
 int cache_info(const Call& call);
 int cache_clear(const Call& call);
 

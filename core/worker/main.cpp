@@ -2,6 +2,7 @@
 #include <boost/dll/shared_library.hpp>
 #include <cstdio>
 
+#include "conformance/audit.hpp"
 #include "measure/service.hpp"
 #include "platform/child.hpp"
 
@@ -40,10 +41,18 @@ int main(int count,
   const auto log = [](int /*level*/, std::string_view message) {
     std::fprintf(stderr, "%.*s\n", static_cast<int>(message.size()), message.data());
   };
-  sonde::PluginService service([&] { return load_entry(arguments[1]); }, log);
-  sonde::platform::serve_parent([&](std::string_view request) {
-    const std::string reply = sonde::json_text(service.answer(sonde::parse_json(request)));
+  bool audit = false;
+  const auto find_entry = [&] {
+    const sonde_plugin_entry_fn entry = load_entry(arguments[1]);
+    return audit ? sonde::conformance::audited(entry) : entry;
+  };
+  sonde::PluginService service(find_entry, log);
+  sonde::platform::serve_parent([&](std::string_view line) {
+    const auto request = sonde::parse_json(line);
+    audit = sonde::flag_at(request, "audit");
+    auto reply = service.answer(request);
+    if (audit) reply.as_object()["findings"] = sonde::array_of(sonde::conformance::seen().all);
     std::fflush(stdout);
-    return reply;
+    return sonde::json_text(reply);
   });
 }

@@ -13,12 +13,6 @@ namespace {
 
 constexpr std::uint32_t max_rank = 16;
 
-bool is_backend_name(const char* name) {
-  const std::string text = clean_text(name, 33);
-  return !text.empty() && text.size() <= 32 &&
-         text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string::npos;
-}
-
 void record_offer(void* context, const sonde_case* offered) {
   static_cast<std::vector<Offer>*>(context)->push_back(
       {clean_text(offered->ceiling), clean_text(offered->operation), clean_text(offered->type),
@@ -54,6 +48,12 @@ void convert_to_ceiling(Measurement& measurement, const sonde_own_case& work) {
 }
 
 }  // namespace
+
+bool is_backend_name(const char* name) {
+  const std::string text = clean_text(name, 33);
+  return !text.empty() && text.size() <= 32 &&
+         text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string::npos;
+}
 
 template <class Function, class... Arguments>
 void LoadedPlugin::call(Function* function, Arguments... arguments) {

@@ -11,6 +11,8 @@
 
 namespace sonde {
 
+bool is_backend_name(const char* name);
+
 class LoadedPlugin {
  public:
   LoadedPlugin(sonde_plugin_entry_fn entry, platform::LogSink log);

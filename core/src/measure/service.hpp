@@ -7,6 +7,7 @@
 //   open    key, scratch, memory       offers
 //   measure offer, sampling            measurement; "wrong" if the output failed its check
 //   close
+// If a worker's requests have "audit", its replies have "findings": see conformance/audit.hpp.
 #pragma once
 
 #include <functional>

@@ -1,0 +1,52 @@
+// `sonde plugin new`: writes a project from the files in sdk/template.
+#include <filesystem>
+#include <fstream>
+#include <sonde/kit/kernels.hpp>
+
+#include "commands.hpp"
+#include "measure/loaded_plugin.hpp"
+
+namespace sonde::kit {
+// Each is named LANGUAGE/FILE.
+std::span<const EmbeddedFile> plugin_templates();
+}  // namespace sonde::kit
+
+namespace sonde::cli {
+namespace {
+
+std::string with_name(std::string text, const std::string& name) {
+  constexpr std::string_view mark = "@NAME@";
+  for (std::size_t at = 0; (at = text.find(mark, at)) != std::string::npos;)
+    text.replace(at, mark.size(), name);
+  return text;
+}
+
+}  // namespace
+
+int plugin_new(const Call& call) {
+  const std::string& name = call.arguments.file;
+  if (!is_backend_name(name.c_str()) || name.starts_with('-'))
+    throw InputError("'" + name + "' is no backend's name: use 1 to 32 of a-z, 0-9, '_' and '-'");
+  std::error_code error;
+  if (!std::filesystem::create_directory(name, error)) {
+    if (error && error != std::errc::file_exists) throw std::system_error(error, "making " + name);
+    throw InputError(name + " exists already; nothing was written");
+  }
+
+  const std::string language = call.arguments.language + "/";
+  std::vector<std::string> written;
+  for (const auto& [source, text] : kit::plugin_templates()) {
+    if (!source.starts_with(language)) continue;
+    written.push_back(name + "/" + std::string(source.substr(language.size())));
+    std::ofstream file(written.back());
+    if (!(file << with_name(std::string(text), name) << std::flush))
+      throw std::system_error(errno, std::generic_category(), "writing " + written.back());
+  }
+  call.json = json::object{{"folder", name}, {"files", array_of(written)}};
+  call.page.line("Wrote " + name + "/. To build and check it:");
+  call.page.line("  cd " + name + " && cmake -B build && cmake --build build");
+  call.page.line("  sonde plugin check build/" + name + ".so");
+  return 0;
+}
+
+}  // namespace sonde::cli

@@ -1,0 +1,10 @@
+# Compiles the templates into the command, for `sonde plugin new`.
+set(templates "")
+foreach(language IN ITEMS c cpp)
+  foreach(file IN ITEMS ${language}/CMakeLists.txt ${language}/plugin.${language})
+    list(APPEND templates ${file} ${CMAKE_CURRENT_LIST_DIR}/${file})
+  endforeach()
+  list(APPEND templates ${language}/README.md ${CMAKE_CURRENT_LIST_DIR}/README.md)
+endforeach()
+sonde_embed(sonde_cli plugin_templates ${templates})
+target_include_directories(sonde_cli PRIVATE ${CMAKE_CURRENT_LIST_DIR}/../kit/include)
