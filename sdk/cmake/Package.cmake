@@ -13,7 +13,7 @@ endforeach()
 install(EXPORT SondeSdkTargets NAMESPACE Sonde:: DESTINATION ${package_folder} COMPONENT sdk)
 install(DIRECTORY include/ kit/include/ DESTINATION include COMPONENT sdk)
 install(DIRECTORY kit/kernels kit/host DESTINATION ${data_folder}/kit COMPONENT sdk)
-install(DIRECTORY examples DESTINATION ${data_folder} COMPONENT sdk OPTIONAL)
+install(DIRECTORY examples DESTINATION ${data_folder} COMPONENT sdk)
 install(DIRECTORY cmake DESTINATION ${data_folder} COMPONENT sdk
   PATTERN Package.cmake EXCLUDE PATTERN *.in EXCLUDE)
 
