@@ -1,5 +1,6 @@
 // A copy of the fake plugin in a sandbox, and the script that it follows. One statement to a line;
-// \xNN stands for that byte. What follows a `device` line holds for that device alone.
+// \xNN stands for that byte, and a key or text of $pid for the process. What follows a `device`
+// line holds for that device alone.
 //
 //   name NAME, version TEXT, abi MAJOR, probe_only     The name is otherwise the file's.
 //   file PATH, folder PATH, variable NAME              Dependencies, besides the script itself.
@@ -18,6 +19,7 @@
 //   timer SECONDS, watchdog SECONDS, loop_limit N      What every run reports, may take, and does.
 //   wrong [CEILING, TYPE or IMPLEMENTATION]            Its output is all zeros.
 //   on STAGE ACTION
+//   break RULE                                         Of the ABI: see `breaks` in fake.c.
 //
 // Stages: load, entry, parts, probe, describe (one device), status, open_device, list_cases, open,
 // run, close_device. open:NAME and run:NAME are for one ceiling, type or implementation.

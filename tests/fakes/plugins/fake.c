@@ -5,7 +5,7 @@
 #include <math.h>
 #include <pthread.h>
 #include <signal.h>
-#include <sonde/plugin.h>
+#include <sonde/publish.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -99,6 +99,20 @@ static const char* setting(const char* verb, const char* key, const char* otherw
 
 /* ---- Misbehaving ---- */
 
+static int breaks(const char* rule) {
+  FOR_EACH_LINE {
+    if (is(line->word[0], "break") && is(line->word[1], rule)) return 1;
+  }
+  return 0;
+}
+
+/* The text, or for "$pid" one that differs in each process. */
+static const char* expanded(const char* text) {
+  static char process[16];
+  snprintf(process, sizeof process, "%d", (int)getpid());
+  return is(text, "$pid") ? process : text;
+}
+
 static void* linger(void* unused) {
   for (;;) pause();
   return unused;
@@ -190,7 +204,8 @@ static void report_property(const sonde_report* report, const struct line* line,
   const char* const* word = line->word + first;
   const int source = atoi(word[3]);
   void* context = report->context;
-  if (is(word[0], "text")) report->text(context, word[1], line->from[first + 2], SONDE_REPORTED);
+  if (is(word[0], "text"))
+    report->text(context, word[1], expanded(line->from[first + 2]), SONDE_REPORTED);
   if (is(word[0], "flag")) report->flag(context, word[1], !is(word[2], "0"), source);
   if (is(word[0], "int")) report->integer(context, word[1], atoll(word[2]), source);
   if (is(word[0], "real")) report->real(context, word[1], number(word[2]), source);
@@ -216,12 +231,13 @@ static sonde_status probe(const sonde_host* host, const sonde_report* report) {
       report->depends(report->context, SONDE_DEPENDS_FOLDER, line->from[1]);
     if (is(word[0], "variable")) report->depends(report->context, SONDE_DEPENDS_VARIABLE, word[1]);
   }
+  if (breaks("report_size") && report->struct_size != sizeof *report) return SONDE_FAILED;
   sonde_status status = reach(host, "probe", "", "", "");
   FOR_EACH_LINE {
     const char* const* word = line->word;
     if (line->live || status != SONDE_OK) break;
     if (is(word[0], "device")) {
-      report->device(report->context, word[1], word[2][0] != '\0' ? atoi(word[2]) : -1);
+      report->device(report->context, expanded(word[1]), word[2][0] != '\0' ? atoi(word[2]) : -1);
       report->text(report->context, "device.name", word[1], SONDE_REPORTED);
       status = reach(host, "describe", word[1], "", "");
     }
@@ -281,10 +297,18 @@ static int is_offer(const struct line* line, const char* key) {
   return concerns(line, "ceiling", key) || concerns(line, "matmul", key);
 }
 
+static sonde_status refuse(const sonde_host* host, sonde_status result, const char* reason) {
+  host->error(host->context, reason);
+  return result;
+}
+
 static sonde_status open_device(const sonde_host* host, const sonde_device_options* options,
                                 sonde_device** device) {
   static sonde_device the_device;
   char memory[32];
+  int known = breaks("unknown_device");
+  FOR_EACH_LINE { known = known || (line->device != NULL && is(line->device, options->key)); }
+  if (!known) return refuse(host, SONDE_ABSENT, "no such device");
   snprintf(the_device.key, sizeof the_device.key, "%s", options->key);
   snprintf(memory, sizeof memory, "%llu", (unsigned long long)options->memory_bytes);
   note("memory", memory);
@@ -313,6 +337,8 @@ static sonde_status list_cases(const sonde_host* host, sonde_device* device,
                         0};
     if (is(workload, "fma_chain")) offer.type = "f32", offer.rank = 3;
     if (is(workload, "matmul")) offer.type = line->word[1], offer.ceiling = NULL, offer.rank = 0;
+    if (breaks("case_size")) offer.struct_size = 0;
+    if (breaks("shape")) offer.rank = 2;
     list->add(list->context, &offer);
   }
   return reach(host, "list_cases", device->key, "", "");
@@ -339,7 +365,11 @@ static sonde_status open_case(const sonde_host* host, sonde_device* device,
         is(implementation_of(line), wanted->implementation))
       the_bench.offer = line;
   }
-  if (the_bench.offer == NULL) return SONDE_UNSUPPORTED;
+  if (the_bench.offer == NULL) return refuse(host, SONDE_UNSUPPORTED, "no such case");
+  if (!breaks("unknown_case") && (!is(wanted->operation, workload_for(the_bench.offer)) ||
+                                  strlen(wanted->type) > strlen("bf16")))
+    return refuse(host, SONDE_UNSUPPORTED, "no such operation or type");
+  if (breaks("own_size")) own[1].work = 1;
   for (size_t i = 0; i < sizeof formats / sizeof *formats; ++i) {
     if (is(formats[i].name, wanted->type)) the_bench.format = &formats[i];
   }
@@ -437,23 +467,24 @@ sonde_status sonde_plugin_entry(const sonde_host* host, sonde_plugin* plugin) {
   const char* other_name = setting("name", "", NULL);
   if (other_name != NULL) snprintf(name, sizeof name, "%s", other_name);
   snprintf(version, sizeof version, "%s", setting("version", "", "1"));
-  plugin->abi_major = (uint16_t)atoi(setting("abi", "", "1"));
-  plugin->abi_minor = SONDE_ABI_MINOR;
-  if (plugin->abi_major != host->abi_major) return SONDE_WRONG_ABI;
-  plugin->name = name;
-  plugin->version = version;
-  plugin->probe = probe;
-  plugin->parts = parts;
+  sonde_plugin table = {.name = name, .version = version, .probe = probe, .parts = parts};
   if (setting("probe_only", "", NULL) == NULL) {
-    plugin->status = status;
-    plugin->open_device = open_device;
-    plugin->close_device = close_device;
-    plugin->list_cases = list_cases;
-    plugin->open = open_case;
-    plugin->run = run;
-    plugin->read = read_output;
-    plugin->check = check;
-    plugin->close = close_case;
+    table.status = status;
+    table.open_device = open_device;
+    table.close_device = close_device;
+    table.list_cases = list_cases;
+    table.open = open_case;
+    table.run = breaks("no_run") ? NULL : run;
+    table.read = read_output;
+    table.check = check;
+    table.close = close_case;
   }
+  const sonde_status published = sonde_publish(host, plugin, &table);
+  plugin->abi_major = (uint16_t)atoi(setting("abi", "", "1"));
+  if (breaks("table_end")) plugin->close = close_case;
+  if (breaks("table_size")) plugin->struct_size = sizeof table;
+  if (breaks("major") && published != SONDE_OK) return SONDE_OK;
+  if (breaks("minor") && host->abi_minor != SONDE_ABI_MINOR) return SONDE_WRONG_ABI;
+  if (plugin->abi_major != host->abi_major) return SONDE_WRONG_ABI;
   return reach(host, "entry", "", "", "");
 }

@@ -1,0 +1,1 @@
+int inner_number(void) { return NUMBER; }

@@ -1,0 +1,3 @@
+int inner_number(void);
+
+int outer_number(void) { return inner_number(); }
