@@ -43,6 +43,7 @@ TEST_P(DroppingIn, ShowsNoLibraryAsABackendAndStartsNoWorkerForOne) {
               AllOf(testing::Contains("bringer"), Not(testing::Contains("outer"))));
   EXPECT_THAT(cold.err, AllOf(HasSubstr("bringer.so"), Not(HasSubstr("libouter.so"))));
   EXPECT_THAT(sandbox.sonde({"list"}).err, Not(HasSubstr("bringer.so")));
+  EXPECT_THAT(sandbox.sonde({"doctor", "--json"}).out, Not(HasSubstr("refused_plugin")));
 }
 
 TEST_P(DroppingIn, RefusesAPluginWhoseLibraryAnyoneCanChange) {

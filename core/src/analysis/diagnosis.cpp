@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <set>
 
+#include "model/refusals.hpp"
 #include "model/text.hpp"
 
 namespace sonde {
@@ -81,7 +82,7 @@ class Examination {
   }
 
   void examine_plugin(const PluginFile& plugin) {
-    if (plugin.refusal.empty()) return;
+    if (plugin.refusal.empty() || plugin.refusal == library_refusal) return;
     const bool shadowed = std::ranges::any_of(machine_.plugins, [&](const PluginFile& other) {
       return other.refusal.empty() && plugin.refusal.starts_with(other.path + " ");
     });

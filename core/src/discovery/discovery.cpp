@@ -9,6 +9,7 @@
 #include "discovery/physical.hpp"
 #include "discovery/plugin_search.hpp"
 #include "discovery/prober.hpp"
+#include "model/refusals.hpp"
 #include "model/text.hpp"
 #include "platform/clock.hpp"
 #include "platform/system.hpp"

@@ -13,7 +13,6 @@ struct Candidate {
 
 // Whether it is a library that some plugin brought, and no backend. This reads the file.
 bool is_library(const Candidate& candidate);
-inline constexpr const char* library_refusal = "it is a library: it has no sonde_plugin_entry";
 
 // The plugins in the order in which they win, without loading any.
 std::vector<Candidate> find_plugins(const Settings& settings);

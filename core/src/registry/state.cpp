@@ -4,6 +4,7 @@
 #include <set>
 
 #include "discovery/prober.hpp"
+#include "model/refusals.hpp"
 #include "model/text.hpp"
 #include "platform/system.hpp"
 #include "records/fit_store.hpp"
@@ -14,7 +15,9 @@ namespace {
 // A recorded profile's backend needs no plugin.
 void require_known_backends(const Settings& settings, const Machine& machine) {
   std::set<std::string> known;
-  for (const PluginFile& plugin : machine.plugins) known.insert(plugin.name);
+  for (const PluginFile& plugin : machine.plugins) {
+    if (plugin.refusal != library_refusal) known.insert(plugin.name);
+  }
   for (const Device& device : machine.devices) known.insert(device.backend);
   for (const std::string& name : settings.backends) {
     if (!known.contains(name))
