@@ -209,6 +209,7 @@ void bind_reports(nb::class_<Registry>& registry) {
   def("advise", [](Registry& self, std::string_view device, std::string_view type) {
     return report(self.advise(device), self.hints(device, parse_type(type)), Format::json);
   });
+  def("diagnose", [](Registry& self) { return report(self.diagnose(), Format::json); });
   def("records", [](Registry& self, std::string_view device) {
     return report(self.records(device), Format::json);
   });

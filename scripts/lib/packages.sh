@@ -6,6 +6,7 @@ build_packages=(g++ cmake ninja-build libspdlog-dev libfmt-dev libcli11-dev libh
 test_packages=(libgtest-dev libgmock-dev libbenchmark-dev libdnnl-dev libopenblas-dev
   mesa-vulkan-drivers vulkan-tools vulkan-validationlayers ocl-icd-libopencl1 pocl-opencl-icd
   clinfo qemu-user bzip2 locales python3)
+python_packages=(python3-dev python3-venv)
 build_extras=(wgpu-native=27 webgpu-headers shaderc libvulkan-headers 'openssl>=3.5,<4')
 test_extras=(mesa-lavapipe onednn)
 

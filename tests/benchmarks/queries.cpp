@@ -22,18 +22,6 @@ std::vector<sonde::Case> varied_matmuls() {
   return cases;
 }
 
-void open_registry(benchmark::State& state) {
-  while (state.KeepRunning()) benchmark::DoNotOptimize(sonde::Registry().machine());
-}
-
-void read_property(benchmark::State& state) {
-  const sonde::Registry registry;
-  while (state.KeepRunning()) {
-    benchmark::DoNotOptimize(
-        registry.machine()->device("cpu:0").properties.count(SONDE_KEY_MEMORY_TOTAL));
-  }
-}
-
 void predict(benchmark::State& state, std::string_view device) {
   const sonde::Registry registry;
   const std::vector<sonde::Case> cases = varied_matmuls();
@@ -67,8 +55,6 @@ int main(int count, char** arguments) {
   benchmark::Initialize(&count, arguments);
   if (benchmark::ReportUnrecognizedArguments(count, arguments)) return 2;
   // NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what is registered.
-  benchmark::RegisterBenchmark("open a registry", open_registry);
-  benchmark::RegisterBenchmark("read a property", read_property);
   benchmark::RegisterBenchmark("predict, calibrated CPU", predict, "cpu:0");
   benchmark::RegisterBenchmark("predict, recorded H100", predict, "recorded:0");
   benchmark::RegisterBenchmark("select among 8 devices", select_among_eight);

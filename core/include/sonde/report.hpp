@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sonde/advice.hpp>
+#include <sonde/diagnosis.hpp>
 #include <sonde/prediction.hpp>
 #include <sonde/selection.hpp>
 #include <sonde/support.hpp>
@@ -19,6 +20,7 @@ SONDE_API std::string report(const Selection& selection, Format format);
 SONDE_API std::string report(const Comparison& comparison, Format format);
 SONDE_API std::string report(const std::vector<Advice>& advice, const TuningHints& hints,
                              Format format);
+SONDE_API std::string report(const Diagnosis& diagnosis, Format format);
 SONDE_API std::string report(const std::vector<Record>& records, Format format);
 
 // Reads the backend, key, properties and measurements of a device's JSON. Throws InputError.

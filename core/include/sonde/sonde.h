@@ -227,6 +227,8 @@ sonde_error* sonde_compare(sonde_registry* registry, const char* const* devices,
 sonde_error* sonde_advise(sonde_registry* registry, const char* device, const char* type,
                           int format, char** answer);
 sonde_error* sonde_records(sonde_registry* registry, const char* device, int format, char** answer);
+/* Probes again, as sonde doctor does. */
+sonde_error* sonde_diagnose(sonde_registry* registry, int format, char** answer);
 /* {"backends": [{"name", "is_available", "is_gpu", "operations", "categories"}]} */
 sonde_error* sonde_backends(sonde_registry* registry, char** json);
 /* {"folder", "entries", "bytes"} */

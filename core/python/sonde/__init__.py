@@ -1,6 +1,6 @@
 """What each compute device can really do, and which should run a job.
 
-Importing this loads no driver, and no module that Python has not loaded already.
+Importing this loads no driver, and no other module from a file.
 """
 
 from sonde._choice import Choice, NoDeviceError

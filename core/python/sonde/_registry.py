@@ -182,6 +182,10 @@ class Registry:
         """`sonde advise --no-measure`, with the tuning hints for that type."""
         return _parsed(self._own.advise(_name(device), dtype))
 
+    def diagnose(self) -> "Json":
+        """`sonde doctor`."""
+        return _parsed(self._own.diagnose())
+
     def record(self, device: "Named", timings: "Iterable[tuple[Case, float]]") -> None:
         """Stores a host's own times, in seconds. Each case names its implementation."""
         self._own.record(_name(device), list(timings))

@@ -3,6 +3,7 @@
 
 #include "report/advice_report.hpp"
 #include "report/decision_report.hpp"
+#include "report/diagnosis_report.hpp"
 #include "report/machine_text.hpp"
 #include "report/support_report.hpp"
 #include "report/units.hpp"
@@ -74,6 +75,11 @@ std::string report(const Comparison& comparison, Format format) {
 std::string report(const std::vector<Advice>& advice, const TuningHints& hints, Format format) {
   if (format == Format::json) return json_text(advice_json(advice, hints));
   return page_of([&](Page& page) { write_advice(page, advice, hints); });
+}
+
+std::string report(const Diagnosis& diagnosis, Format format) {
+  if (format == Format::json) return json_text(diagnosis_json(diagnosis));
+  return page_of([&](Page& page) { write_diagnosis(page, diagnosis); });
 }
 
 std::string report(const std::vector<Record>& records, Format format) {

@@ -102,6 +102,11 @@ sonde_error* sonde_records(sonde_registry* registry, const char* device, int for
   });
 }
 
+sonde_error* sonde_diagnose(sonde_registry* registry, int format, char** answer) {
+  return with_report(registry, format, answer,
+                     [](Registry& own, Format form) { return report(own.diagnose(), form); });
+}
+
 sonde_error* sonde_backends(sonde_registry* registry, char** json) {
   return with_answer(registry, json, [](Registry& own) {
     const auto describe = [&](const Registry::BackendInfo& backend) {

@@ -8,13 +8,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import cpu, decisions, gpu, operations, portable, startup
+from . import cpu, decisions, embedding, gpu, operations, portable, startup
 from .harness import Harness, extra
 from .report import Report
 
 SECTIONS = {
     "cpu": cpu,
     "startup": startup,
+    "embedding": embedding,
     "portable": portable,
     "gpu": gpu,
     "operations": operations,

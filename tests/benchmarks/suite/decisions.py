@@ -1,15 +1,13 @@
 """Whether predictions and choices are right, and what they cost."""
 
-import json
 import shutil
 from functools import partial
-from itertools import groupby
-from statistics import median
 
 from . import prediction, recorded, regret
 from .cpu import CPU
+from .embedding import microbenchmarks
 from .harness import Case, Harness, random_shape
-from .report import Peer, Report, RunError, Target
+from .report import Peer, Report, Target
 from .startup import hyperfine
 
 RECORDED_TIMINGS = 100_000
@@ -47,21 +45,7 @@ def queries(calibrated: Harness, report: Report) -> None:
     program = calibrated.program("sonde_queries")
     timings = recorded.matmul_timings("f32")
     recorded.add_cards(calibrated, timings, 7)
-    output = calibrated.run(
-        program,
-        "--benchmark_format=json",
-        f"--benchmark_repetitions={calibrated.scaled(5, 1)}",
-        f"--benchmark_min_time={calibrated.scaled(0.3, 0.05)}",
-    )
-    runs = [run for run in json.loads(output)["benchmarks"] if run["run_type"] == "iteration"]
-    for name, group in groupby(runs, lambda run: run["run_name"]):
-        repeats = list(group)
-        with report.attempt(name):
-            for repeat in repeats:
-                if repeat.get("error_occurred"):
-                    raise RunError(repeat["error_message"])
-            seconds = 1e-9 * median(repeat["real_time"] for repeat in repeats)
-            report.add(name, seconds, "s", QUERY_TARGETS.get(name.split()[0]))
+    microbenchmarks(calibrated, report, program, QUERY_TARGETS)
 
 
 def run(harness: Harness, report: Report) -> None:
