@@ -49,6 +49,21 @@ TEST_F(Host, ReportsAreTheCommands) {
             sandbox.json({"ops"}));
 }
 
+TEST_F(Host, SelectingInGeneralReadsNoTimings) {
+  Registry(options).time({parse_case("matmul", "f32", "8x8x8")});
+  for (const auto& file : files_under(options.cache_folder)) {
+    if (file.native().ends_with(".operations.json")) std::filesystem::resize_file(file, 9);
+  }
+  std::string logged;
+  options.log = [&](int /*level*/, std::string_view message) { logged += message; };
+  Registry registry(options);
+
+  EXPECT_THAT(registry.select().selected, ElementsAre("fake:0"));
+  EXPECT_THAT(logged, Not(HasSubstr("damaged")));
+  registry.select({.steps = {{make_case("matmul")}}});
+  EXPECT_THAT(logged, HasSubstr("damaged"));
+}
+
 TEST_F(Host, TheCatalogueLinks) {
   EXPECT_EQ(name_of(DataType::bf16), "bf16");
   EXPECT_EQ(find_operation(operations().front().name), &operations().front());

@@ -71,11 +71,16 @@ class Selector {
   }
 
  private:
-  Selection decide() { return choose_with(*state_.evidence(), job_, constraints_, states_); }
+  // A job without steps is judged by ceilings alone, and there may be thousands of timings.
+  std::shared_ptr<const Evidence> needed_evidence() {
+    return state_.evidence(job_.steps.empty() ? State::Depth::ceilings : State::Depth::timings);
+  }
+
+  Selection decide() { return choose_with(*needed_evidence(), job_, constraints_, states_); }
 
   // Only the routes that are in the running, and the CPU, whose memory others share.
   bool ask_drivers(const Selection& selection) {
-    const auto evidence = state_.evidence();
+    const auto evidence = needed_evidence();
     std::vector<std::string> keys;
     const auto add = [&](const Profile& profile) {
       if (states_.try_emplace(profile.device.key).second) keys.push_back(profile.device.key);
@@ -115,7 +120,7 @@ class Selector {
     const bool moves = job_.bytes_to_device > 0 || job_.bytes_to_host > 0;
     if (moves) ceilings.insert(ceilings.end(), {SONDE_CEILING_TO_DEVICE, SONDE_CEILING_TO_HOST});
 
-    const auto evidence = state_.evidence();
+    const auto evidence = needed_evidence();
     std::vector<std::string> lacking;
     for (const auto& ranked : selection.ranking) {
       const Profile& profile = evidence->profile(ranked.id);
@@ -144,7 +149,7 @@ class Selector {
   bool time_close_contenders(const Selection& selection, const Budget& budget) {
     const std::vector<Case> cases = cases_of(job_, true);
     if (cases.empty() || selection.ranking.size() < 2) return false;
-    const auto evidence = state_.evidence();
+    const auto evidence = needed_evidence();
     const Selection::Ranked& best = selection.ranking.front();
     std::set<std::string> models;
     std::vector<std::string> close;

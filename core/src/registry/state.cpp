@@ -64,9 +64,10 @@ std::shared_ptr<const Inventory> Registry::State::discover_all(bool refresh) con
   return found;
 }
 
-std::shared_ptr<const Evidence> Registry::State::evidence() {
+std::shared_ptr<const Evidence> Registry::State::evidence(Depth depth) {
+  std::shared_ptr<const Evidence>& kept = evidence_.at(static_cast<std::size_t>(depth));
   std::unique_lock lock(mutex_);
-  if (evidence_) return evidence_;
+  if (kept) return kept;
   lock.unlock();
   inventory();
   lock.lock();
@@ -77,11 +78,12 @@ std::shared_ptr<const Evidence> Registry::State::evidence() {
   auto read = std::make_shared<const Evidence>(
       std::shared_ptr<const Machine>(known, &known->machine),
       [&](const Device& device) {
+        if (depth == Depth::ceilings) return std::pair<Operations, std::vector<Record>>();
         return std::pair(operations_of(known->route_to(device)), host_data.records(device));
       },
       fits_kept_in(settings.cache_folder, settings.log));
   lock.lock();
-  if (generation == generation_) evidence_ = read;
+  if (generation == generation_ && !kept) kept = read;
   return read;
 }
 
@@ -90,7 +92,7 @@ void Registry::State::refresh() { replace(discover_all(true)); }
 void Registry::State::forget() { replace(nullptr); }
 
 void Registry::State::forget_evidence() {
-  std::shared_ptr<const Evidence> old;  // Freed after the lock is.
+  decltype(evidence_) old;  // Freed after the lock is.
   const std::scoped_lock lock(mutex_);
   evidence_.swap(old);
   ++generation_;

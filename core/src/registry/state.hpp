@@ -1,6 +1,7 @@
 // What a Registry holds, for the files that make up its calls.
 #pragma once
 
+#include <array>
 #include <mutex>
 #include <sonde/sonde.hpp>
 
@@ -20,8 +21,9 @@ class Registry::State {
   explicit State(Options options) : settings(std::move(options)) {}
 
   std::shared_ptr<const Inventory> inventory();
+  enum class Depth : std::uint8_t { ceilings, timings };
   // Read when first needed, so that listing devices does not pay for timings.
-  std::shared_ptr<const Evidence> evidence();
+  std::shared_ptr<const Evidence> evidence(Depth depth = Depth::timings);
   void refresh();
   // The next call reads the cache again.
   void forget();
@@ -48,7 +50,7 @@ class Registry::State {
 
   platform::SwapLock mutex_;
   std::shared_ptr<const Inventory> inventory_;
-  std::shared_ptr<const Evidence> evidence_;
+  std::array<std::shared_ptr<const Evidence>, 2> evidence_;  // By depth.
   std::uint64_t generation_ =
       0;  // Rises whenever evidence that is being read could be out of date.
 };
