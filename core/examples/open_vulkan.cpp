@@ -25,15 +25,22 @@ std::string uuid_of(VkPhysicalDevice device) {
   return text;
 }
 
-VkPhysicalDevice find_by_uuid(VkInstance instance, const std::string& uuid) {
+std::string name_of(VkPhysicalDevice device) {
+  VkPhysicalDeviceProperties properties{};
+  vkGetPhysicalDeviceProperties(device, &properties);
+  return properties.deviceName;
+}
+
+// A software device has no UUID of its own, so it goes by its name.
+VkPhysicalDevice find(VkInstance instance, const std::string& uuid, std::string_view name) {
   std::uint32_t count = 0;
   check(vkEnumeratePhysicalDevices(instance, &count, nullptr), "counting devices");
   std::vector<VkPhysicalDevice> devices(count);
   check(vkEnumeratePhysicalDevices(instance, &count, devices.data()), "listing devices");
   for (std::uint32_t i = 0; i < count; ++i) {
-    if (uuid_of(devices[i]) == uuid) return devices[i];
+    if (uuid.empty() ? name_of(devices[i]) == name : uuid_of(devices[i]) == uuid) return devices[i];
   }
-  throw std::runtime_error("no Vulkan device has the UUID " + uuid);
+  throw std::runtime_error("Vulkan does not list " + std::string(name));
 }
 
 std::uint32_t compute_family_of(VkPhysicalDevice device) {
@@ -47,7 +54,7 @@ std::uint32_t compute_family_of(VkPhysicalDevice device) {
   throw std::runtime_error("the device has no compute queue");
 }
 
-void open_device(const sonde::DeviceRef& chosen) {
+void open_device(const sonde::DeviceRef& chosen, std::string_view name) {
   VkApplicationInfo application{};
   application.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO;
   application.apiVersion = VK_API_VERSION_1_1;
@@ -59,7 +66,7 @@ void open_device(const sonde::DeviceRef& chosen) {
   const auto destroy = [](VkInstance owned) { vkDestroyInstance(owned, nullptr); };
   const std::unique_ptr<VkInstance_T, decltype(destroy)> owner(instance, destroy);
 
-  VkPhysicalDevice physical = find_by_uuid(instance, chosen.uuid);
+  VkPhysicalDevice physical = find(instance, chosen.uuid, name);
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue{VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                       nullptr,
@@ -73,7 +80,7 @@ void open_device(const sonde::DeviceRef& chosen) {
   device_info.pQueueCreateInfos = &queue;
   VkDevice device = nullptr;
   check(vkCreateDevice(physical, &device_info, nullptr, &device), "opening the device");
-  std::cout << "opened " << chosen << " by its UUID " << uuid_of(physical) << '\n';
+  std::cout << "opened " << chosen << " as " << (chosen.uuid.empty() ? name : chosen.uuid) << '\n';
   vkDestroyDevice(device, nullptr);
 }
 
@@ -81,9 +88,9 @@ void open_device(const sonde::DeviceRef& chosen) {
 
 int main() try {
   sonde::Registry registry({.backends = {"vulkan"}});
-  const auto chosen = registry.best({}, {.properties = {SONDE_KEY_UUID}});
+  const auto chosen = registry.best();
   if (!chosen) throw std::runtime_error("no Vulkan device can be used");
-  open_device(*chosen);
+  open_device(*chosen, registry.machine()->device(chosen->name()).name());
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

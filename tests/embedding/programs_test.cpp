@@ -13,14 +13,20 @@ TEST_F(Host, TheCExampleSelects) {
 }
 
 #ifdef SONDE_FAKE_VULKAN
-TEST_F(Host, TheCxxExampleOpensLavapipeByItsUuid) {
+TEST_F(Host, TheCxxExampleOpensLavapipeByItsNameAndACardByItsUuid) {
   sandbox.environment["SONDE_BACKENDS"] = "vulkan";
-  add_vulkan_driver(sandbox, "lavapipe", lavapipe_library);
-  const value listed = property_of(device_in(sandbox.json({"show"}), "vulkan:0"), SONDE_KEY_UUID);
+  const auto expect_opened = [&](const std::string& id, const char* key) {
+    const value listed = property_of(device_in(sandbox.json({"show"}), id), key);
+    const Outcome host = sandbox.run({built("tests/embedding/examples/open_vulkan")});
+    EXPECT_EQ(host.out, "opened " + id + " as " + text_of(listed) + "\n") << host.err;
+  };
 
-  const Outcome host = sandbox.run({built("tests/embedding/examples/open_vulkan")});
+  const std::string manifest = add_vulkan_driver(sandbox, "lavapipe", lavapipe_library);
+  expect_opened("vulkan:0", SONDE_KEY_NAME);
 
-  EXPECT_EQ(host.out, "opened vulkan:0 by its UUID " + text_of(listed) + "\n") << host.err;
+  std::filesystem::remove(manifest);
+  add_fake_vulkan(sandbox, "card", "discrete = true\nrun_on = " + lavapipe_library);
+  expect_opened("vulkan:0", SONDE_KEY_UUID);
 }
 #endif
 
