@@ -106,7 +106,6 @@ class CaseChecker {
         offer.ceiling.empty() ? offer.operation + " " + offer.type : offer.ceiling;
     const std::string doing = name + " by " + offer.implementation + " on " + device_.key;
     if (!is_open_ || !settle_shape(offer, doing, verdict_.findings)) return;
-    if (interview_.settings().progress) interview_.settings().progress(device_.key, name);
     const Reply reply = interview_.ask(doing, request_to_run(offer));
     if (!interview_.accept(doing, reply)) {
       if (reply.status == SONDE_FAILED && !flag_at(reply.body, "wrong")) reopen();

@@ -11,7 +11,6 @@ class Interview {
   Interview(const Settings& settings, const std::string& path, const Part& part, Verdict& verdict)
       : settings_(settings), channel_(settings, {path}, part.environment), verdict_(verdict) {}
 
-  const Settings& settings() const { return settings_; }
   Verdict& verdict() { return verdict_; }
 
   // A lost worker, and a failure with no reason, are findings. `doing` names the call in them.
