@@ -31,8 +31,8 @@ sonde_plugin_entry_fn load_entry(const std::string& path) {
 
 }  // namespace
 
-int main(int count,
-         char** arguments) {  // NOLINT(bugprone-exception-escape): the parent reports it.
+// NOLINTNEXTLINE(bugprone-exception-escape): the parent reports it.
+int main(int count, char** arguments) {
   if (count != 2) {
     std::fputs("sonde-worker is started by Sonde, and is of no use alone\n", stderr);
     return 2;
