@@ -3,7 +3,9 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <iostream>
 
+#include "manual_outline.hpp"
 #include "model/text.hpp"
 
 namespace sonde::cli {
@@ -12,6 +14,7 @@ namespace {
 struct Parser {
   Arguments& arguments;
   Command command = list;
+  bool with_every_option = false;
 
   void add_seconds(CLI::App& app, const char* name, std::optional<double>& to,
                    const char* help) const {
@@ -130,14 +133,43 @@ struct Parser {
   void add(CLI::App& parent, const char* name, const char* help, Command run,
            const std::function<void(CLI::App&)>& add_options = {}) {
     CLI::App* app = parent.add_subcommand(name, help);
-    app->preparse_callback([=, this](std::size_t /*words*/) {
+    const auto enter = [=, this](std::size_t /*words*/) {
       command = run;
       if (add_options) add_options(*app);
       add_common(*app);
+    };
+    app->preparse_callback(enter);
+    if (with_every_option) enter(0);
+  }
+
+  // Like --help, these print their text and end the parsing.
+  static void add_manuals(CLI::App& top) {
+    const auto print = [](const auto& write) {
+      Arguments unused;
+      CLI::App whole;
+      Parser{unused, list, true}.add_commands(whole);
+      if (!(std::cout << write(outline_of(whole)) << std::flush))
+        throw std::system_error(errno, std::generic_category(), "writing the answer");
+      throw CLI::Success();
+    };
+    CLI::App* app = top.add_subcommand("completion", "Print a shell's completion script");
+    const CLI::Option* shell = app->add_option("shell", "The shell that will read it")
+                                   ->required()
+                                   ->check(CLI::IsMember({"bash", "zsh", "fish"}));
+    app->callback([=] {
+      print([=](const Outline& outline) { return completion(shell->as<std::string>(), outline); });
+    });
+    top.add_subcommand("manual", "Print the manual page, for man -l -")->callback([=] {
+      print(manual_page);
     });
   }
 
   void add_commands(CLI::App& top) {
+    top.name("sonde");
+    top.description(
+        "Finds out what each compute device can really do, and which should run a job.");
+    top.set_version_flag("--version", "sonde " SONDE_VERSION);
+    top.require_subcommand(0, 1);
     const auto add_physical = [this](CLI::App& app) {
       app.add_flag("--physical", arguments.physical, "One row for each chip, with its routes");
     };
@@ -201,6 +233,7 @@ struct Parser {
         test.add_flag("--full", arguments.full, "Also run the cases of bench --full");
       });
     });
+    add_manuals(top);
   }
 };
 
@@ -213,10 +246,7 @@ const CLI::App& reached(const CLI::App& app) {
 
 Command parse_arguments(int count, char** words, Arguments& arguments) {
   if (count == 1) return list;
-  CLI::App top("Finds out what each compute device can really do, and which should run a job.",
-               "sonde");
-  top.set_version_flag("--version", "sonde " SONDE_VERSION);
-  top.require_subcommand(0, 1);
+  CLI::App top;
   Parser parser{arguments};
   parser.add_commands(top);
   try {
