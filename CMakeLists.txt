@@ -1,17 +1,29 @@
 cmake_minimum_required(VERSION 3.25)
+set(parent_version "${CMAKE_PROJECT_VERSION}")
 project(Sonde VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "Finds out what each compute device can really do, and which should run a job")
 
 option(SONDE_BUILD_TESTS "Build the tests and benchmarks" OFF)
+option(SONDE_INSTALL "Add the rules that install Sonde" ${PROJECT_IS_TOP_LEVEL})
 set(SONDE_PLUGINS cpu cuda vulkan opencl webgpu CACHE STRING "The plugins to build")
 set(SONDE_EXTRAS "$ENV{SONDE_EXTRAS}" CACHE PATH "Where scripts/run keeps packages from conda-forge")
 
 include(cmake/Settings.cmake)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  include(cmake/Subproject.cmake)
+endif()
 
 add_subdirectory(sdk)
 add_subdirectory(core)
 add_subdirectory(plugins)
-include(cmake/Install.cmake)
+include(cmake/Product.cmake)
+if(SONDE_INSTALL)
+  include(cmake/Install.cmake)
+endif()
+if(SONDE_INSTALL AND PROJECT_IS_TOP_LEVEL)
+  include(cmake/Bundle.cmake)
+  include(cmake/Debian.cmake)
+endif()
 
 if(SONDE_BUILD_TESTS)
   enable_testing()

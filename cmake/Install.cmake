@@ -1,38 +1,59 @@
-# The target `product`, and what is installed. The component `runtime` is the command with its
-# worker and plugins; `bundle` adds what a machine without their libraries needs.
-set(plugin_folder lib/sonde/plugins)
+# What is installed, beside the SDK. The components are `runtime` (the command, its worker and the
+# plugins), `core` (libsonde, for hosts) and `manual` (the manual page and the completions).
+# No file names the prefix, so the tree can be moved.
+include(GNUInstallDirs)
 
-add_custom_target(product)
-add_dependencies(product sonde_kit sonde_cli)
+# The command looks in ../lib/sonde, whatever the system calls its folder of libraries.
+set(private_folder lib/sonde)
+set(plugin_folder ${private_folder}/plugins)
+
 install(TARGETS sonde_cli RUNTIME DESTINATION bin COMPONENT runtime)
-install(TARGETS sonde_worker RUNTIME DESTINATION lib/sonde COMPONENT runtime)
-foreach(plugin IN LISTS SONDE_PLUGINS)
-  if(TARGET sonde_${plugin})
-    add_dependencies(product sonde_${plugin})
-    install(TARGETS sonde_${plugin} RUNTIME_DEPENDENCY_SET linked_by_${plugin}
-      LIBRARY DESTINATION ${plugin_folder} COMPONENT runtime)
-  endif()
+install(TARGETS sonde_worker RUNTIME DESTINATION ${private_folder} COMPONENT runtime)
+foreach(target IN LISTS plugin_targets)
+  string(REGEX REPLACE "^sonde_" "linked_by_" linked ${target})
+  install(TARGETS ${target} RUNTIME_DEPENDENCY_SET ${linked}
+    LIBRARY DESTINATION ${plugin_folder} COMPONENT runtime)
 endforeach()
 
-set(for_bundle COMPONENT bundle EXCLUDE_FROM_ALL)
-install(PROGRAMS scripts/lib/check DESTINATION . ${for_bundle})
+cmake_path(ABSOLUTE_PATH CMAKE_INSTALL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX}
+  OUTPUT_VARIABLE full_library_folder)
+file(RELATIVE_PATH library_folder ${CMAKE_INSTALL_PREFIX} ${full_library_folder})
 
-# Bundles a library that a plugin opens at run time, if it was found.
-function(sonde_bundle_library plugin library name)
-  if(library)
-    file(REAL_PATH ${library} file)
-    install(FILES ${file} RENAME ${name} DESTINATION ${plugin_folder}/${plugin}.so.d ${for_bundle})
-  endif()
+set_target_properties(sonde PROPERTIES VERSION ${PROJECT_VERSION})
+install(TARGETS sonde EXPORT SondeCoreTargets
+  LIBRARY DESTINATION ${library_folder} COMPONENT core INCLUDES DESTINATION include)
+install(EXPORT SondeCoreTargets NAMESPACE Sonde:: DESTINATION lib/cmake/Sonde COMPONENT core)
+install(DIRECTORY core/include/ DESTINATION include COMPONENT core)
+install(DIRECTORY core/examples/ DESTINATION share/sonde/hosts COMPONENT core OPTIONAL)
+
+# libsonde looks in sonde/ beside itself. In lib64 or lib/x86_64-linux-gnu, that is a link.
+if(NOT library_folder STREQUAL "lib")
+  file(RELATIVE_PATH way_back /${library_folder} /${private_folder})
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/link)
+  file(CREATE_LINK ${way_back} ${PROJECT_BINARY_DIR}/link/sonde SYMBOLIC)
+  install(FILES ${PROJECT_BINARY_DIR}/link/sonde DESTINATION ${library_folder} COMPONENT core)
+endif()
+
+file(RELATIVE_PATH way_to_headers /${library_folder}/pkgconfig /include)
+configure_file(cmake/sonde.pc.in sonde.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/sonde.pc DESTINATION ${library_folder}/pkgconfig COMPONENT core)
+
+# Installs what the command prints, as share/`file`.
+function(sonde_install_printed file)
+  set(output ${PROJECT_BINARY_DIR}/share/${file})
+  cmake_path(GET file PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/${folder})
+  add_custom_command(OUTPUT ${output} COMMAND sonde_cli ${ARGN} > ${output} DEPENDS sonde_cli VERBATIM)
+  target_sources(sonde_manual PRIVATE ${output})
+  install(FILES ${output} DESTINATION share/${folder} COMPONENT manual)
 endfunction()
 
-if(TARGET sonde_cpu)
-  install(RUNTIME_DEPENDENCY_SET linked_by_cpu
-    PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so"
-    LIBRARY DESTINATION ${plugin_folder}/cpu.so.d ${for_bundle})
-  find_library(secp256k1 NAMES libsecp256k1.so.6 libsecp256k1.so.5 libsecp256k1.so.2 libsecp256k1.so.1 NO_CACHE)
-  cmake_path(GET secp256k1 FILENAME secp256k1_name)
-  sonde_bundle_library(cpu "${secp256k1}" "${secp256k1_name}")
-endif()
-if(TARGET sonde_webgpu)
-  sonde_bundle_library(webgpu "${SONDE_WGPU_FOUND_COPY}" libwgpu_native.so)
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+  add_custom_target(sonde_manual ALL)
+  sonde_install_printed(man/man1/sonde.1 manual)
+  sonde_install_printed(bash-completion/completions/sonde completion bash)
+  sonde_install_printed(fish/vendor_completions.d/sonde.fish completion fish)
+  # Debian's zsh looks here for a package's functions, and in site-functions for all others.
+  sonde_install_printed(zsh/vendor-completions/_sonde completion zsh)
+  sonde_install_printed(zsh/site-functions/_sonde completion zsh)
 endif()

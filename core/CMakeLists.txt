@@ -17,6 +17,7 @@ add_subdirectory(src/compose)
 
 # Header-only, so that the command starts without loading them and a host's copies cannot clash.
 find_path(SONDE_SPDLOG_INCLUDE spdlog/logger.h REQUIRED)
+find_path(SONDE_FMT_INCLUDE fmt/format.h REQUIRED)
 find_package(CLI11 REQUIRED)
 
 file(GLOB core_sources CONFIGURE_DEPENDS
@@ -25,7 +26,7 @@ file(GLOB core_sources CONFIGURE_DEPENDS
   src/conformance/*.cpp)
 add_library(sonde_core STATIC ${core_sources})
 target_include_directories(sonde_core PUBLIC include src)
-target_include_directories(sonde_core SYSTEM PRIVATE ${SONDE_SPDLOG_INCLUDE})
+target_include_directories(sonde_core SYSTEM PRIVATE ${SONDE_SPDLOG_INCLUDE} ${SONDE_FMT_INCLUDE})
 target_link_libraries(sonde_core PUBLIC sonde_verify sonde_compose sonde_json Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(sonde_core PUBLIC SONDE_VERSION="${PROJECT_VERSION}"
   PRIVATE SPDLOG_FMT_EXTERNAL FMT_HEADER_ONLY)
@@ -49,7 +50,8 @@ include(LinkPlugin.cmake)
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")
 add_library(sonde SHARED ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
 target_link_libraries(sonde PRIVATE sonde_static)
-target_include_directories(sonde PUBLIC include ${PROJECT_SOURCE_DIR}/sdk/include)
+target_include_directories(sonde PUBLIC
+  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include;${PROJECT_SOURCE_DIR}/sdk/include>")
 target_compile_features(sonde PUBLIC cxx_std_20)
 target_link_options(sonde PRIVATE LINKER:--whole-archive $<TARGET_FILE:sonde_static> $<TARGET_FILE:sonde_core>
   LINKER:--no-whole-archive LINKER:--gc-sections LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/sonde.map)

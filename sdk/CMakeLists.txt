@@ -39,4 +39,6 @@ target_link_libraries(sonde_kit PUBLIC sonde_sdk)
 add_library(Sonde::kit ALIAS sonde_kit)
 
 include(cmake/SondeKitHost.cmake)
-include(cmake/Package.cmake)
+if(SONDE_INSTALL OR PROJECT_IS_TOP_LEVEL)
+  include(cmake/Package.cmake)
+endif()
