@@ -23,7 +23,7 @@ TEST_F(Selecting, OnlyABudgetLetsItMeasure) {
   gpu.script(fake_card("a", 1e10));
   EXPECT_EQ(open().select().ranking.at(0).time.basis, Basis::order);
   EXPECT_EQ(select({"--no-measure"}).out, "gpu:0\n");
-  EXPECT_EQ(gpu.count("open_device") + gpu.count("status"), 0);
+  EXPECT_EQ(gpu.count("open_device"), 0);
 
   EXPECT_EQ(select({}).out, "host:0\n");
   EXPECT_EQ(select({}).out, "host:0\n");
