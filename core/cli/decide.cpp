@@ -18,7 +18,7 @@ template <class Parse>
 auto parse_file(const std::string& path, Parse parse) {
   // One byte past what the parsers take, so that they refuse a larger file.
   const auto text =
-      platform::read_file(path == "-" ? "/dev/stdin" : path, (std::size_t{256} << 20) + 1);
+      platform::read_input(path == "-" ? "/dev/stdin" : path, (std::size_t{256} << 20) + 1);
   if (!text)
     throw InputError("cannot read " + path + ": " + std::generic_category().message(errno));
   try {

@@ -1,4 +1,4 @@
-// sonde-worker PLUGIN: loads one plugin and answers the process that started it.
+// sonde-worker PLUGIN PROTOCOL: loads one plugin and answers the process that started it.
 #include <boost/dll/shared_library.hpp>
 #include <cstdio>
 
@@ -33,8 +33,13 @@ sonde_plugin_entry_fn load_entry(const std::string& path) {
 
 // NOLINTNEXTLINE(bugprone-exception-escape): the parent reports it.
 int main(int count, char** arguments) {
-  if (count != 2) {
+  if (count < 3) {
     std::fputs("sonde-worker is started by Sonde, and is of no use alone\n", stderr);
+    return 2;
+  }
+  if (std::string_view(arguments[2]) != sonde::protocol_version) {
+    std::fputs("Sonde became version " SONDE_VERSION " while this program ran; restart it\n",
+               stderr);
     return 2;
   }
   // The parent logs whatever a worker prints.

@@ -213,6 +213,7 @@ void report_theory(Report& report, const Machine& machine) {
 
 void report_device(Report& report) {
   report.depends_on_file(cpu_path("online"));
+  report.depends_on_variable("SONDE_LIBCRYPTO");  // It decides which operations are offered.
   const Machine machine = read_machine();
   for (const std::string& file : machine.limits.files) report.depends_on_file(file);
   report.device(device_key, 0);

@@ -36,6 +36,7 @@ struct Nvml {
   SONDE_OPTIONAL(nvmlDeviceGetComputeMode);
   SONDE_OPTIONAL(nvmlDeviceGetComputeRunningProcesses_v3);
   SONDE_OPTIONAL(nvmlDeviceGetClockInfo);
+  SONDE_OPTIONAL(nvmlDeviceGetMaxClockInfo);
   SONDE_OPTIONAL(nvmlDeviceGetPowerUsage);
   SONDE_OPTIONAL(nvmlDeviceGetTemperature);
   SONDE_OPTIONAL(nvmlDeviceGetCurrentClocksEventReasons);

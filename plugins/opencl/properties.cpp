@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <sonde/kit/software.hpp>
 
 namespace sonde::opencl {
 namespace {
@@ -74,6 +75,7 @@ void report_identity(Report& report, const Device& device) {
   if (!device.is_software()) plugin::report_vendor(report, device.vendor_id);
   report.derive(SONDE_KEY_KIND, kind_of(device));
   report.derive(SONDE_KEY_SOFTWARE, device.is_software());
+  if (device.is_software()) report.derive(SONDE_KEY_SHARE, kit::host_cpu_share());
   if (!device.pci_address.empty()) plugin::report_pci_address(report, device.pci_address);
   report.set(SONDE_KEY_UUID, device.uuid);
   report.set(SONDE_KEY_ARCHITECTURE, architecture_of(device));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <sonde/kit/software.hpp>
 #include <sonde/probing.hpp>
 
 namespace sonde::webgpu {
@@ -72,6 +73,7 @@ void report_identity(Report& report, const Adapter& adapter, bool has_twin) {
   if (adapter.product_id != 0) report.set(SONDE_KEY_PRODUCT_ID, adapter.product_id);
   report.set(SONDE_KEY_KIND, kind_of(adapter.type));
   report.set(SONDE_KEY_SOFTWARE, adapter.is_software());
+  if (adapter.is_software()) report.derive(SONDE_KEY_SHARE, kit::host_cpu_share());
   const std::string address =
       adapter.is_software() || has_twin ? "" : only_card_like(report, adapter);
   if (!address.empty()) {

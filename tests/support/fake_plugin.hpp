@@ -25,7 +25,7 @@
 // run, close_device. open:NAME and run:NAME are for one ceiling, type or implementation.
 // Actions: return STATUS [REASON], crash, abort, exit STATUS, throw TEXT, hang, sleep SECONDS,
 // print TEXT, chatter, garble TEXT and flood (the worker's socket), fork, take_over (signal
-// handlers, a thread and an exit hook).
+// handlers, a thread and an exit hook), load LIBRARY.
 #pragma once
 
 #include <sstream>

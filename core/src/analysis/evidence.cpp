@@ -19,10 +19,7 @@ Evidence::Evidence(std::shared_ptr<const Machine> known, const LoadDevice& load,
 }
 
 const Profile& Evidence::profile(std::string_view name) const {
-  for (const Profile& candidate : profiles) {
-    if (candidate.id == name) return candidate;
-  }
-  return profiles[static_cast<std::size_t>(&machine->device(name) - machine->devices.data())];
+  return profiles[names_.position_of(name)];
 }
 
 }  // namespace sonde

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "analysis/profile.hpp"
+#include "model/device_names.hpp"
 
 namespace sonde {
 
@@ -19,6 +20,9 @@ struct Evidence {
 
   // Throws InputError.
   const Profile& profile(std::string_view name) const;
+
+ private:
+  DeviceNames names_{*machine};
 };
 
 }  // namespace sonde

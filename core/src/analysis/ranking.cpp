@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 
 #include "analysis/contender.hpp"
 
@@ -34,15 +35,52 @@ auto idleness_of(const Contender& contender) {
 
 // A device with no time goes before the first that has one and is of a later kind.
 void merge_untimed(std::vector<Contender*>& order) {
-  for (auto at = order.begin(); at != order.end(); ++at) {
-    const Contender& untimed = **at;
-    if (untimed.is_timed()) continue;
-    const auto later = std::find_if(order.begin(), at, [&](const Contender* other) {
-      return standing_of(*other) == standing_of(untimed) &&
-             place_in_fixed_order(*other->profile) > place_in_fixed_order(*untimed.profile);
+  std::vector<Contender*> merged;
+  merged.reserve(order.size());
+  for (auto timed = order.begin(); timed != order.end();) {
+    const auto end = std::find_if(timed, order.end(), [&](const Contender* other) {
+      return standing_of(*other) != standing_of(**timed);
     });
-    std::rotate(later, at, at + 1);
+    const auto timed_end = std::find_if_not(timed, end, std::mem_fn(&Contender::is_timed));
+    auto untimed = timed_end;
+    for (; timed != timed_end; ++timed) {
+      while (untimed != end &&
+             place_in_fixed_order(*(*untimed)->profile) < place_in_fixed_order(*(*timed)->profile))
+        merged.push_back(*untimed++);
+      merged.push_back(*timed);
+    }
+    merged.insert(merged.end(), untimed, end);
+    timed = end;
   }
+  order = std::move(merged);
+}
+
+// Equals move up to the first of them, and go by idleness. Only those of one model are compared.
+void gather_equals(std::vector<Contender*>& order, bool steady) {
+  using Placed = std::pair<std::size_t, Contender*>;
+  std::vector<Placed> all;
+  all.reserve(order.size());
+  for (Contender* contender : order) all.emplace_back(all.size(), contender);
+  const auto model_of = [](const Placed& placed) {
+    return std::string_view(placed.second->profile->model_name);
+  };
+  std::ranges::sort(
+      all, {}, [&](const Placed& placed) { return std::pair(model_of(placed), placed.first); });
+  for (auto first = all.begin(); first != all.end();) {
+    auto end = first + 1;
+    for (auto at = end; at != all.end() && model_of(*at) == model_of(*first); ++at) {
+      if (!are_equals(*first->second, *at->second)) continue;
+      at->first = first->first;
+      std::rotate(end++, at, at + 1);
+    }
+    first = end;
+  }
+  std::ranges::sort(all, {}, [steady](const Placed& placed) {
+    return std::tuple(placed.first,
+                      steady ? std::pair<int, std::int64_t>() : idleness_of(*placed.second),
+                      std::string_view(placed.second->profile->device.key));
+  });
+  std::ranges::transform(all, order.begin(), &Placed::second);
 }
 
 }  // namespace
@@ -69,17 +107,7 @@ void rank_contenders(std::vector<Contender>& contenders, bool steady) {
                       std::string_view(contender->profile->device.key));
   });
   merge_untimed(order);
-  for (auto first = order.begin(); first != order.end();) {
-    auto end = first + 1;
-    for (auto at = end; at != order.end(); ++at) {
-      if (are_equals(**first, **at)) std::rotate(end++, at, at + 1);
-    }
-    std::ranges::sort(first, end, {}, [steady](const Contender* twin) {
-      return std::pair(steady ? std::pair<int, std::int64_t>() : idleness_of(*twin),
-                       std::string_view(twin->profile->device.key));
-    });
-    first = end;
-  }
+  gather_equals(order, steady);
   std::vector<Contender> ranked;
   ranked.reserve(order.size());
   for (Contender* contender : order) ranked.push_back(std::move(*contender));

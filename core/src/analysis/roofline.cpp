@@ -88,6 +88,12 @@ std::vector<std::string> ceilings_for(const std::vector<Case>& cases) {
   return {names.begin(), names.end()};
 }
 
+double most_times_theory(const Device& device) {
+  const double listed = device.properties.number(SONDE_KEY_CLOCK).value_or(0);
+  const double greatest = device.properties.number("compute.max_clock_hz").value_or(0);
+  return std::max(1.5, listed > 0 ? 1.1 * greatest / listed : 0);
+}
+
 bool is_beyond_theory(const Device& device, const Case& what, double seconds) {
   const Operation& operation = *find_operation(what.operation);
   // Other operations' counts are those of one algorithm, which another instruction may beat.
@@ -99,7 +105,7 @@ bool is_beyond_theory(const Device& device, const Case& what, double seconds) {
       peak = std::max(peak, device.properties.number(key).value_or(0));
   }
   return work_of(what).operations / seconds >
-         1.5 * (peak > 0 && device.kind() != Kind::cpu ? peak : 1e18);
+         most_times_theory(device) * (peak > 0 && device.kind() != Kind::cpu ? peak : 1e18);
 }
 
 }  // namespace sonde

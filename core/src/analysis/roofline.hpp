@@ -51,5 +51,7 @@ class Roofline {
 std::vector<std::string> ceilings_for(const std::vector<Case>& cases);
 
 bool is_beyond_theory(const Device& device, const Case& what, double seconds);
+// Cards boost past their listed clocks: a laptop's by more than half, if its driver says so.
+double most_times_theory(const Device& device);
 
 }  // namespace sonde

@@ -1,5 +1,6 @@
 #include "cache/capability_cache.hpp"
 
+#include "cache/libraries.hpp"
 #include "cache/stored_json.hpp"
 #include "model/text.hpp"
 #include "platform/files.hpp"
@@ -19,6 +20,11 @@ Ceilings read_ceilings(const std::string& path, const platform::LogSink& log) {
   });
   if (!whole) ceilings.clear();
   return ceilings;
+}
+
+// Ceilings come from the plugin's own kernels, whatever variant follows the plus.
+std::string ceilings_name(const std::string& entry) {
+  return entry.substr(0, entry.find('+')) + ".json";
 }
 
 }  // namespace
@@ -43,14 +49,23 @@ std::string CapabilityCache::entry_for(const std::string& machine,
   return "devices/" + digest(machine) + "/" + device.backend + "-" + digest(join(validity, "\n"));
 }
 
+std::string CapabilityCache::variant_for(const std::vector<Dependency>& dependencies) {
+  std::string settings;
+  for (const auto& [kind, name, state] : dependencies) {
+    if (kind == SONDE_DEPENDS_VARIABLE && name.starts_with("SONDE_") && !state.empty())
+      settings.append(name).append(state);
+  }
+  return settings.empty() ? "" : "+" + digest(settings);
+}
+
 Ceilings CapabilityCache::ceilings(const std::string& entry) const {
-  Ceilings all = read_ceilings(system_folder_ + "/" + entry + ".json", log_);
+  Ceilings all = read_ceilings(system_folder_ + "/" + ceilings_name(entry), log_);
   update(all, own_ceilings(entry));
   return all;
 }
 
 Ceilings CapabilityCache::own_ceilings(const std::string& entry) const {
-  return read_ceilings(own_path(entry + ".json"), log_);
+  return read_ceilings(own_path(ceilings_name(entry)), log_);
 }
 
 void CapabilityCache::store(const std::string& entry, const Device& device,
@@ -61,12 +76,16 @@ void CapabilityCache::store(const std::string& entry, const Device& device,
                        {"driver_version", device.properties.text(SONDE_KEY_DRIVER_VERSION)},
                        {"share", device.properties.text(SONDE_KEY_SHARE)}};
   content["measurements"] = object_of(ceilings);
-  write_cached(own_path(entry + ".json"), log_, std::move(content));
+  write_cached(own_path(ceilings_name(entry)), log_, std::move(content));
 }
 
 Operations CapabilityCache::operations(const std::string& entry) const {
   Operations operations;
-  const auto read = [&](const json::value& content) { operations = operations_from(content); };
+  const auto read = [&](const json::value& content) {
+    const json::value* libraries = content.as_object().if_contains("libraries");
+    if (libraries == nullptr || are_unchanged(libraries->as_object()))
+      operations = operations_from(content);
+  };
   const std::string name = entry + ".operations.json";
   if (!read_cached(own_path(name), log_, read))
     read_cached(system_folder_ + "/" + name, log_, read);
@@ -74,7 +93,9 @@ Operations CapabilityCache::operations(const std::string& entry) const {
 }
 
 void CapabilityCache::store(const std::string& entry, const Operations& operations) const {
-  write_cached(own_path(entry + ".operations.json"), log_, to_json(operations));
+  json::value content = to_json(operations);
+  content.get_object()["libraries"] = libraries_;
+  write_cached(own_path(entry + ".operations.json"), log_, std::move(content));
 }
 
 std::string CapabilityCache::scratch_folder(const Device& device) const {

@@ -3,6 +3,7 @@
 
 #include <sonde/model.hpp>
 
+#include "model/probe.hpp"
 #include "platform/log.hpp"
 
 namespace sonde {
@@ -29,6 +30,9 @@ class CapabilityCache {
   // One for each machine, backend and device, and for all that a measurement is valid for.
   static std::string entry_for(const std::string& machine, const std::string& plugin_version,
                                const Device& device);
+  // Follows an entry. The SONDE_* variables that a plugin names choose the libraries behind its
+  // operations, so each setting of them has offers and timings of its own.
+  static std::string variant_for(const std::vector<Dependency>& dependencies);
 
   Ceilings ceilings(const std::string& entry) const;
   Ceilings own_ceilings(const std::string& entry) const;  // Without the administrator's.
@@ -36,6 +40,8 @@ class CapabilityCache {
   // In a file of their own, which listing devices does not read.
   Operations operations(const std::string& entry) const;
   void store(const std::string& entry, const Operations& operations) const;
+  // Operations that are stored from now on hold until one of these changes.
+  void depend_on(json::object libraries) { libraries_ = std::move(libraries); }
 
   // Made if need be. These two are empty if there is no cache.
   std::string scratch_folder(const Device& device) const;
@@ -49,6 +55,7 @@ class CapabilityCache {
   std::string folder_;
   std::string system_folder_;
   platform::LogSink log_;
+  json::object libraries_;
 };
 
 }  // namespace sonde

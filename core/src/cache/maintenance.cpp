@@ -20,7 +20,7 @@ bool is_own_name(Area area, std::string_view name) {
   name.remove_prefix(16);
   if (area != Area::views) return name.empty();
   return name.starts_with(".json") || name.starts_with(".variables.json") || name == ".lock" ||
-         name.starts_with(".pruned");
+         name.starts_with(".pruned") || name.starts_with(".fit.json");
 }
 
 // Each area holds files and folders that are named by a digest. Links are not followed.
@@ -72,6 +72,7 @@ void prune_cache(const std::string& folder) {
   }
   visit_files(folder, [now](Area area, const std::string& path, const platform::FileInfo& about) {
     if (now - about.last_used > (area == Area::views ? 7 : 365) * day) std::remove(path.c_str());
+    platform::remove_if_abandoned(path);
   });
 }
 

@@ -8,9 +8,10 @@ namespace sonde {
 
 bool read_cached(const std::string& path, const platform::LogSink& log,
                  const std::function<void(const json::value&)>& read) {
-  const std::optional<std::string> text = platform::read_file(path, max_cache_file_bytes);
+  const std::optional<std::string> text = platform::read_file(path, max_cache_file_bytes + 1);
   if (!text) return false;
   try {
+    if (text->size() > max_cache_file_bytes) throw std::length_error("it is larger than 16 MiB");
     const json::value content = parse_json(*text);
     if (number_at<int>(content, "format") != format_version) return false;
     read(content);

@@ -29,7 +29,8 @@ json::value Channel::exchange(const json::object& request, double deadline_secon
     settings_.note(SONDE_LOG_DEBUG,
                    "starting a worker for " + source_.path + " " + join(environment_, " "));
     worker_ = std::make_unique<platform::Child>(
-        std::vector{settings_.worker, source_.path}, environment_, [this](std::string_view output) {
+        std::vector<std::string>{settings_.worker, source_.path, protocol_version}, environment_,
+        [this](std::string_view output) {
           if (!settings_.log) return;
           for (const std::string& line : split(output, "\n"))
             settings_.log(SONDE_LOG_DEBUG, source_.path + ": " + clean_text(line.c_str()));

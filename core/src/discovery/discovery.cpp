@@ -133,6 +133,7 @@ void add_devices(Inventory& inventory, const Settings& settings, const PluginSou
   });
   if (numbered) std::ranges::sort(devices, {}, &ProbedDevice::ordinal);
   const CapabilityCache cache(settings.cache_folder, settings.system_cache, settings.log);
+  const std::string variant = CapabilityCache::variant_for(answer.probe.dependencies);
   int count = 0;
   for (ProbedDevice& probed : devices) {
     Device& device = inventory.machine.devices.emplace_back();
@@ -143,7 +144,7 @@ void add_devices(Inventory& inventory, const Settings& settings, const PluginSou
     const std::vector<Part>& parts = answer.probe.parts;
     inventory.routes.push_back(
         {source, probed.part < parts.size() ? parts[probed.part] : Part{}, probed.key,
-         CapabilityCache::entry_for(answer.machine, answer.file.version, device)});
+         CapabilityCache::entry_for(answer.machine, answer.file.version, device) + variant});
     device.measurements = cache.ceilings(inventory.routes.back().entry);
   }
 }

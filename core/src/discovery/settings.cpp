@@ -1,6 +1,7 @@
 #include "discovery/settings.hpp"
 
 #include <charconv>
+#include <filesystem>
 #include <sonde/model.hpp>
 
 #include "model/text.hpp"
@@ -20,9 +21,16 @@ double timeout_from_environment() {
   return seconds;
 }
 
+// The host may change its directory later. If it has none, neither is there such a folder.
+void anchor(std::string& folder) {
+  std::error_code no_directory;
+  folder = std::filesystem::absolute(folder, no_directory);
+}
+
 void default_to(std::string& folder, const char* variable, std::string (*usual)()) {
   if (folder.empty()) folder = platform::variable(variable);
   if (folder.empty()) folder = usual();
+  anchor(folder);
 }
 
 }  // namespace
@@ -47,6 +55,7 @@ Settings::Settings(Options options) : Options(std::move(options)) {
     return;
   }
   if (plugin_folders.empty()) plugin_folders = split(platform::variable("SONDE_PLUGIN_PATH"), ":");
+  for (std::string& folder : plugin_folders) anchor(folder);
   if (!data_folder.empty()) plugin_folders.push_back(data_folder + "/plugins");
   plugin_folders.insert(plugin_folders.end(), {installed_plugins, "/usr/local/lib/sonde/plugins",
                                                "/usr/lib/sonde/plugins"});

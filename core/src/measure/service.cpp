@@ -1,6 +1,8 @@
 #include "measure/service.hpp"
 
+#include "cache/libraries.hpp"
 #include "model/text.hpp"
+#include "platform/system.hpp"
 #include "verify/verify.hpp"
 
 namespace sonde {
@@ -13,6 +15,18 @@ Sampling sampling_from(const json::value& value) {
           number_at<std::uint32_t>(value, "samples"),
           number_at<std::uint32_t>(value, "iterations"),
           flag_at(value, "on_cpu")};
+}
+
+json::object editions_of_those_loaded_since(const std::vector<std::string>& before) {
+  json::object editions;
+  for (const std::string& path : platform::loaded_libraries()) {
+    const bool can_name = path.starts_with('/') && clean_text(path.c_str()) == path;
+    // A driver's compiled kernels may be libraries too, which come and go.
+    if (can_name && std::ranges::count(before, path) == 0 &&
+        path.substr(path.rfind('/')).starts_with("/lib"))
+      editions[path] = edition_of(path);
+  }
+  return editions;
 }
 
 }  // namespace
@@ -58,9 +72,11 @@ void PluginService::perform(const json::value& request, json::object& reply, Pro
   } else if (task == "status") {
     reply["properties"] = to_json(plugin_->status(text_at(request, "key")));
   } else if (task == "open") {
+    const std::vector<std::string> libraries = platform::loaded_libraries();
     reply["offers"] =
         array_of(plugin_->open_device(text_at(request, "key"), text_at(request, "scratch"),
                                       number_at<std::uint64_t>(request, "memory")));
+    reply["libraries"] = editions_of_those_loaded_since(libraries);
   } else if (task == "measure") {
     reply["measurement"] = to_json(
         plugin_->measure(offer_from(request.at("offer")), sampling_from(request.at("sampling"))));

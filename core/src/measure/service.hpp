@@ -16,6 +16,9 @@
 
 namespace sonde {
 
+// Rises when a request or reply changes, since a running host may meet an upgraded worker.
+inline constexpr const char* protocol_version = "1";
+
 json::value to_json(const Sampling& sampling);
 
 class PluginService {

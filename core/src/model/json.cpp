@@ -1,5 +1,6 @@
 #include "model/json.hpp"
 
+#include <algorithm>
 #include <boost/json/monotonic_resource.hpp>
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
@@ -11,13 +12,32 @@
 namespace sonde {
 namespace {
 
+bool is_finite(const json::value& value) {
+  if (value.is_array()) return std::ranges::all_of(value.get_array(), is_finite);
+  if (value.is_object())
+    return std::ranges::all_of(
+        value.get_object(), is_finite,
+        [](const json::key_value_pair& field) -> const json::value& { return field.value(); });
+  return !value.is_double() || std::isfinite(value.get_double());
+}
+
+void null_unless_finite(json::value& value) {
+  if (value.is_array()) {
+    for (json::value& item : value.get_array()) null_unless_finite(item);
+  } else if (value.is_object()) {
+    for (json::key_value_pair& field : value.get_object()) null_unless_finite(field.value());
+  } else if (!is_finite(value)) {
+    value = nullptr;
+  }
+}
+
 Property property_from(const json::value& property) {
   const Source source = find_named<Source>(source_names, property.at("source").as_string()).value();
   const json::value& value = property.at("value");
   switch (value.kind()) {
     case json::kind::bool_: return {value.get_bool(), source};
     case json::kind::int64: return {value.get_int64(), source};
-    case json::kind::double_: return {value.get_double(), source};
+    case json::kind::double_: return {number_from<double>(value), source};
     default: return {string_from(value), source};
   }
 }
@@ -44,7 +64,12 @@ json::value parse_json(std::string_view text) {
                      options);
 }
 
-std::string json_text(const json::value& value) { return json::serialize(value); }
+std::string json_text(const json::value& value) {
+  if (is_finite(value)) return json::serialize(value);
+  json::value copy(value, json::storage_ptr());
+  null_unless_finite(copy);
+  return json::serialize(copy);
+}
 
 std::string text_at(const json::value& object, std::string_view field) {
   const json::value* found = object.as_object().if_contains(field);
@@ -100,7 +125,7 @@ Measurement measurement_from(const json::value& value) {
       .self_verified = flag_at(value, "self_verified"),
       .disturbed = flag_at(value, "disturbed"),
       .cached = flag_at(value, "cached")};
-  if (!std::isfinite(measurement.value) || measurement.value <= 0) {
+  if (measurement.value <= 0) {
     throw std::invalid_argument("a measurement is not a positive number");
   }
   return measurement;

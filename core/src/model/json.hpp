@@ -2,6 +2,7 @@
 #pragma once
 
 #include <boost/json/value.hpp>
+#include <cmath>
 #include <sonde/model.hpp>
 
 namespace sonde {
@@ -12,6 +13,7 @@ inline constexpr int format_version = 1;
 inline constexpr std::size_t max_json_depth = 16;
 
 json::value parse_json(std::string_view text);
+// A number that is not finite becomes null.
 std::string json_text(const json::value& value);
 
 json::value to_json(const Properties& properties);
@@ -34,8 +36,14 @@ inline std::string string_from(const json::value& value) { return std::string(va
 std::string text_at(const json::value& object, std::string_view field);
 bool flag_at(const json::value& object, std::string_view field);
 template <class Number>
+Number number_from(const json::value& value) {
+  const auto number = value.to_number<Number>();
+  if (!std::isfinite(number)) throw std::invalid_argument("a number is too large");
+  return number;
+}
+template <class Number>
 Number number_at(const json::value& object, std::string_view field) {
-  return object.at(field).to_number<Number>();
+  return number_from<Number>(object.at(field));
 }
 
 template <class Range, class Convert>

@@ -43,14 +43,16 @@ std::optional<double> Device::theory(std::string_view ceiling) const {
 
 const Device& Machine::device(std::string_view name) const {
   const std::string wanted = lower_case(trim(name));
-  std::vector<std::string> choices;
   for (const Device& candidate : devices) {
-    choices.push_back(candidate.id());
-    if (wanted == choices.back() || wanted == candidate.backend ||
-        wanted == lower_case(candidate.key)) {
+    if (wanted == candidate.backend ||
+        (wanted.starts_with(candidate.backend) && wanted == candidate.id()) ||
+        (wanted.size() == candidate.key.size() && wanted == lower_case(candidate.key))) {
       return candidate;
     }
   }
+  std::vector<std::string> choices;
+  choices.reserve(devices.size());
+  for (const Device& candidate : devices) choices.push_back(candidate.id());
   std::string message = "no device is named '" + std::string(name) + "'";
   for (const Backend& backend : backends) {
     if (wanted.substr(0, wanted.find(':')) == backend.name && !backend.problems.empty()) {

@@ -3,8 +3,10 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/auxv.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -23,15 +25,13 @@ namespace {
 
 constexpr int answer_descriptor = 3;
 
-// Clear of 0 to 3, which are free in a host that has closed its standard streams.
 std::array<Descriptor, 2> socket_pair() {
   std::array<int, 2> numbers{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, numbers.data()) != 0)
     throw_errno("starting a worker");
   std::array ends{Descriptor(numbers[0]), Descriptor(numbers[1])};
   for (Descriptor& end : ends) {
-    if (end.get() <= answer_descriptor)
-      end = Descriptor(fcntl(end.get(), F_DUPFD_CLOEXEC, answer_descriptor + 1));
+    end = clear_of_streams(std::move(end));
     if (!end) throw_errno("starting a worker");
   }
   return ends;
@@ -41,8 +41,11 @@ std::vector<char*> changed_environment(const std::vector<std::string>& changes) 
   const auto name_in = [](std::string_view setting) {
     return setting.substr(0, setting.find('='));
   };
+  // A set-uid host's environment is its caller's, and many of drivers' variables name code to load.
+  const bool masks_only = getauxval(AT_SECURE) != 0;
   std::vector<char*> settings;
   for (char** setting = environ; setting != nullptr && *setting != nullptr; ++setting) {
+    if (masks_only && !name_in(*setting).ends_with("_VISIBLE_DEVICES")) continue;
     if (std::ranges::find(changes, name_in(*setting), name_in) == changes.end())
       settings.push_back(*setting);
   }
@@ -211,6 +214,9 @@ void Child::throw_ended() {
 void serve_parent(const std::function<std::string(std::string_view)>& answer) {
   const rlimit no_core_files{0, 0};
   setrlimit(RLIMIT_CORE, &no_core_files);
+  // A driver's own cache is worth neither a signal nor files that their owner cannot use.
+  std::signal(SIGXFSZ, SIG_IGN);
+  umask(umask(0) & ~S_IRWXU);
   fcntl(answer_descriptor, F_SETFD, FD_CLOEXEC);
   std::thread([] {
     pollfd hangup{answer_descriptor, 0, 0};

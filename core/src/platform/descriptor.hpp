@@ -1,5 +1,6 @@
 #pragma once
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -27,6 +28,14 @@ class Descriptor {
  private:
   int number_;
 };
+
+// A host that has closed its standard streams may still print to their numbers, and a worker's
+// socket takes the next.
+inline Descriptor clear_of_streams(Descriptor opened) {
+  constexpr int least = 4;
+  if (!opened || opened.get() >= least) return opened;
+  return Descriptor(fcntl(opened.get(), F_DUPFD_CLOEXEC, least));
+}
 
 [[noreturn]] inline void throw_errno(const std::string& doing) {
   throw std::system_error(errno, std::generic_category(), doing);

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -16,7 +17,12 @@
 namespace sonde::platform {
 namespace {
 
+constexpr std::string_view unfinished_mark = ".unfinished-";
+
 void write_all(int file, std::string_view content, const std::string& path) {
+  // Trying would raise SIGXFSZ, which ends the host.
+  if (rlimit most{}; getrlimit(RLIMIT_FSIZE, &most) == 0 && content.size() > most.rlim_cur)
+    throw std::system_error(EFBIG, std::generic_category(), "writing " + path);
   while (!content.empty()) {
     const ssize_t written =
         uninterrupted([&] { return write(file, content.data(), content.size()); });
@@ -25,18 +31,16 @@ void write_all(int file, std::string_view content, const std::string& path) {
   }
 }
 
-}  // namespace
-
-bool make_folders_for(const std::string& path) {
-  bool made = true;
-  for (std::size_t at = path.find('/', 1); at != std::string::npos; at = path.find('/', at + 1)) {
-    made = mkdir(path.substr(0, at).c_str(), 0700) == 0 || errno == EEXIST;
-  }
-  return made;
+// The new name outlasts a power cut only once its folder is on the disk too. Not every file system
+// can do that, and the file is in place either way.
+void sync_folder_of(const std::string& path) {
+  const Descriptor folder(open(path.substr(0, path.rfind('/')).c_str(), O_DIRECTORY | O_CLOEXEC));
+  if (folder) fsync(folder.get());
 }
 
-std::optional<std::string> read_file(const std::string& path, std::size_t limit) {
-  const Descriptor file(uninterrupted([&] { return open(path.c_str(), O_RDONLY | O_CLOEXEC); }));
+std::optional<std::string> read_whole(const std::string& path, std::size_t limit, int flags) {
+  const Descriptor file(
+      uninterrupted([&] { return open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY | flags); }));
   if (!file) return std::nullopt;
   std::string content;
   char block[16384];  // Left unset: this is on the warm path.
@@ -50,19 +54,52 @@ std::optional<std::string> read_file(const std::string& path, std::size_t limit)
   return content;
 }
 
+}  // namespace
+
+// Here and below, modes are set outright, since a umask may take away even the owner's rights.
+bool make_folders_for(const std::string& path) {
+  bool made = true;
+  for (std::size_t at = path.find('/', 1); at != std::string::npos; at = path.find('/', at + 1)) {
+    const std::string folder = path.substr(0, at);
+    const bool is_new = mkdir(folder.c_str(), 0700) == 0;
+    made = is_new || errno == EEXIST;
+    if (is_new) chmod(folder.c_str(), 0700);
+  }
+  return made;
+}
+
+std::optional<std::string> read_file(const std::string& path, std::size_t limit) {
+  return read_whole(path, limit, O_NONBLOCK);
+}
+
+std::optional<std::string> read_input(const std::string& path, std::size_t limit) {
+  return read_whole(path, limit, 0);
+}
+
 void write_file(const std::string& path, std::string_view content, Durability durability) {
   make_folders_for(path);
-  std::string temporary = path + ".XXXXXX";
-  const Descriptor file(mkostemp(temporary.data(), O_CLOEXEC));
-  if (!file) throw_errno("writing " + path);
+  std::string temporary = path + std::string(unfinished_mark) + "XXXXXX";
+  const Descriptor file = clear_of_streams(Descriptor(mkostemp(temporary.data(), O_CLOEXEC)));
   try {
+    if (!file) throw_errno("writing " + path);
+    fchmod(file.get(), 0600);
     write_all(file.get(), content, path);
-    if (durability == Durability::synced && fsync(file.get()) != 0) throw_errno("writing " + path);
+    if (durability == Durability::synced && uninterrupted([&] { return fsync(file.get()); }) != 0)
+      throw_errno("writing " + path);
     if (std::rename(temporary.c_str(), path.c_str()) != 0) throw_errno("replacing " + path);
   } catch (...) {
     unlink(temporary.c_str());
     throw;
   }
+  if (durability == Durability::synced) sync_folder_of(path);
+}
+
+void remove_if_abandoned(const std::string& path) {
+  constexpr double longest_write_seconds = 3600;
+  if (path.find(unfinished_mark, path.rfind('/') + 1) == std::string::npos) return;
+  const std::optional<FileInfo> about = file_info(path);
+  if (about && unix_seconds() - static_cast<double>(about->modified) > longest_write_seconds)
+    unlink(path.c_str());
 }
 
 std::vector<std::string> names_in(const std::string& folder) {
@@ -87,6 +124,7 @@ std::optional<FileInfo> file_info(const std::string& path) {
   return FileInfo{.stamp = stamp,
                   .bytes = static_cast<std::uint64_t>(status.st_size),
                   .last_used = std::max(status.st_atime, status.st_mtime),
+                  .modified = status.st_mtime,
                   .is_folder = S_ISDIR(status.st_mode),
                   .anyone_can_write = (status.st_mode & S_IWOTH) != 0};
 }
@@ -95,7 +133,9 @@ FileLock::FileLock(const std::string& path, double wait_seconds,
                    const std::function<void()>& while_waiting) {
   if (path.empty()) return;
   make_folders_for(path);
-  file_ = Descriptor(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600));
+  file_ = clear_of_streams(
+      Descriptor(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600)));
+  if (file_) fchmod(file_.get(), 0600);
   const Stopwatch waiting;
   while (file_ && flock(file_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     contended_ = waiting.seconds() >= wait_seconds;
@@ -104,6 +144,7 @@ FileLock::FileLock(const std::string& path, double wait_seconds,
     // Waiters slow down, so that they do not disturb the measurement that they wait for.
     std::this_thread::sleep_for(
         std::chrono::duration<double>(std::clamp(waiting.seconds() / 4, 0.001, 0.05)));
+    waited_seconds_ = waiting.seconds();
   }
 }
 

@@ -14,13 +14,17 @@ namespace sonde::platform {
 // Makes the folders that lead to a file, private to the user. Whether the last of them is there.
 bool make_folders_for(const std::string& path);
 
-// At most `limit` bytes. Nothing, with errno set, if it cannot be read.
+// At most `limit` bytes. Nothing, with errno set, if it cannot be read. It never waits for a pipe.
 std::optional<std::string> read_file(const std::string& path, std::size_t limit);
+// The same for a file that the user named, which may well be a pipe.
+std::optional<std::string> read_input(const std::string& path, std::size_t limit);
 
 enum class Durability : std::uint8_t { replaceable, synced };
 // Writes a file whole and renames it, private to the user, making its folders. Throws.
 void write_file(const std::string& path, std::string_view content,
                 Durability durability = Durability::replaceable);
+// Removes the file if it is what a killed write_file left, an hour ago or more.
+void remove_if_abandoned(const std::string& path);
 
 // Sorted. Empty if the folder cannot be read.
 std::vector<std::string> names_in(const std::string& folder);
@@ -29,6 +33,7 @@ struct FileInfo {
   std::string stamp;  // Changes when the file is changed or replaced.
   std::uint64_t bytes = 0;
   std::int64_t last_used = 0;  // Unix time.
+  std::int64_t modified = 0;
   bool is_folder = false;
   bool anyone_can_write = false;
 };
@@ -47,10 +52,12 @@ class FileLock {
 
   // Whether another process still holds it.
   bool contended() const { return contended_; }
+  double waited_seconds() const { return waited_seconds_; }
 
  private:
   Descriptor file_;
   bool contended_ = false;
+  double waited_seconds_ = 0;
 };
 
 }  // namespace sonde::platform

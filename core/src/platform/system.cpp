@@ -4,10 +4,13 @@
 #include <link.h>
 #include <sched.h>
 #include <sonde/plugin.h>
+#include <sys/auxv.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <array>
 #include <atomic>
+#include <climits>
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
@@ -62,6 +65,44 @@ std::string_view line_with(std::string_view text, const std::string& label) {
   return at == std::string_view::npos ? "" : text.substr(at, text.find('\n', at + 1) - at);
 }
 
+struct OwnFile {
+  std::array<char, PATH_MAX> path{};  // Empty if it is unknown.
+  bool is_library = false;
+};
+
+const OwnFile& own_file() noexcept {
+  static const OwnFile own = [] {
+    Dl_info symbol{};
+    link_map* file = nullptr;
+    dladdr1(reinterpret_cast<void*>(&own_file), &symbol, reinterpret_cast<void**>(&file),
+            RTLD_DL_LINKMAP);
+    OwnFile found{.is_library = file != nullptr && file->l_name[0] != '\0'};
+    char* path = found.path.data();
+    if (!found.is_library && readlink("/proc/self/exe", path, PATH_MAX - 1) > 0) return found;
+    // Without /proc there is only the name that it was started by, which is its caller's choice.
+    if (!found.is_library && getauxval(AT_SECURE) != 0) return found;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    const char* name =
+        found.is_library ? file->l_name : reinterpret_cast<char*>(getauxval(AT_EXECFN));
+    if (realpath(name, path) == nullptr) path[0] = '\0';
+    return found;
+  }();
+  return own;
+}
+// Found on loading: a relative name means nothing once the host has changed its directory.
+[[maybe_unused]] const OwnFile& own_file_on_loading = own_file();
+
+// How many tasks the process's limits leave room for, if each has a thread and a worker.
+std::size_t most_tasks() {
+  rlim_t most = 128;
+  for (const auto& [resource, each] :
+       {std::pair{RLIMIT_NOFILE, rlim_t{10}}, {RLIMIT_NPROC, 8}, {RLIMIT_AS, 256 << 20}}) {
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0)
+      most = std::min(most, limit.rlim_cur / each);
+  }
+  return std::max<std::size_t>(most, 1);
+}
+
 }  // namespace
 
 std::string variable(const char* name) {
@@ -93,16 +134,21 @@ std::string user_cache_folder() { return user_folder("XDG_CACHE_HOME", "/.cache"
 std::string user_data_folder() { return user_folder("XDG_DATA_HOME", "/.local/share"); }
 
 std::string private_folder() {
-  Dl_info symbol{};
-  link_map* file = nullptr;
-  dladdr1(reinterpret_cast<void*>(&private_folder), &symbol, reinterpret_cast<void**>(&file),
-          RTLD_DL_LINKMAP);
-  const bool is_library = file != nullptr && file->l_name[0] != '\0';
-  std::error_code ignored;
-  const std::filesystem::path own = is_library
-                                        ? std::filesystem::canonical(file->l_name, ignored)
-                                        : std::filesystem::path(link_target("/proc/self/exe"));
-  return (is_library ? own.parent_path() : own.parent_path().parent_path() / "lib") / "sonde";
+  const std::filesystem::path folder = std::filesystem::path(own_file().path.data()).parent_path();
+  // Never a relative path, or code would be loaded from the working directory.
+  if (folder.empty()) return "/usr/lib/sonde";
+  return (own_file().is_library ? folder : folder.parent_path() / "lib") / "sonde";
+}
+
+std::vector<std::string> loaded_libraries() {
+  std::vector<std::string> paths;
+  dl_iterate_phdr(
+      [](dl_phdr_info* library, std::size_t /*size*/, void* found) {
+        static_cast<std::vector<std::string>*>(found)->emplace_back(library->dlpi_name);
+        return 0;
+      },
+      &paths);
+  return paths;
 }
 
 std::string describe_view() {
@@ -162,10 +208,16 @@ std::map<std::string, double> processor_waits() {
 }
 
 void run_in_parallel(std::size_t count, const std::function<void(std::size_t)>& task) {
+  // A task that runs tasks of its own has only its share of the room.
+  thread_local std::size_t share = 0;
+  const std::size_t callers_share = share;
+  const std::size_t room = share != 0 ? share : most_tasks();
+  const std::size_t width = std::clamp<std::size_t>(count, 1, std::min<std::size_t>(room, 32));
   std::atomic<std::size_t> next = 0;
   std::exception_ptr failure;
   std::mutex failure_mutex;
   const auto work = [&] {
+    share = room / width;
     try {
       for (std::size_t index = next++; index < count; index = next++) task(index);
     } catch (...) {
@@ -181,12 +233,13 @@ void run_in_parallel(std::size_t count, const std::function<void(std::size_t)>& 
     pthread_sigmask(SIG_SETMASK, &all, &before);
     std::vector<std::jthread> threads;
     try {
-      while (threads.size() + 1 < std::min<std::size_t>(count, 32)) threads.emplace_back(work);
+      while (threads.size() + 1 < width) threads.emplace_back(work);
     } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads will do.
     }
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
     work();
   }
+  share = callers_share;
   if (failure) std::rethrow_exception(failure);
 }
 

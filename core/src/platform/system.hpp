@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <vector>
 
 namespace sonde::platform {
 
@@ -22,6 +23,7 @@ std::string user_cache_folder();
 std::string user_data_folder();
 // Where the worker and the plugins were installed, found from the file that holds this code.
 std::string private_folder();
+std::vector<std::string> loaded_libraries();
 
 // All that decides which devices this process can see, whichever plugin looks.
 std::string describe_view();
@@ -33,7 +35,8 @@ std::string dependency_state(int kind, const std::string& name);
 // For each of this process's threads, the seconds that it has waited for a processor.
 std::map<std::string, double> processor_waits();
 
-// Calls task(0) to task(count - 1), up to 32 at once, and throws what the first to fail threw.
+// Calls task(0) to task(count - 1), up to 32 at once as the process's limits allow, and throws what
+// the first to fail threw.
 void run_in_parallel(std::size_t count, const std::function<void(std::size_t)>& task);
 
 }  // namespace sonde::platform

@@ -1,5 +1,6 @@
 #include "records/fit_store.hpp"
 
+#include <algorithm>
 #include <boost/algorithm/hex.hpp>
 #include <cstring>
 
@@ -33,6 +34,17 @@ std::vector<Plain> unpacked(const json::value& value) {
   return values;
 }
 
+std::string digest_of(const std::vector<Point>& points) {
+  std::string all(fit_method);
+  for (const Point& point : points) {
+    all += raw_bytes<std::uint64_t>(point.shape);
+    all += raw_bytes<double>(std::array{point.work.operations, point.work.bytes, point.seconds});
+  }
+  return digest(all);
+}
+
+}  // namespace
+
 json::value model_json(const TimingModel& model) {
   const BoostedTrees::Parts& smooth = model.smooth.parts();
   return json::object{{"base", packed(std::array{model.floor_seconds, model.seconds_per_operation,
@@ -48,27 +60,28 @@ json::value model_json(const TimingModel& model) {
 TimingModel model_from(const json::value& value) {
   const auto base = unpacked<double>(value.at("base"));
   const auto errors = unpacked<TimingModel::Errors>(value.at("errors"));
+  BoostedTrees::Parts smooth{vector_from(value.at("borders"), unpacked<float>),
+                             unpacked<BoostedTrees::Question>(value.at("questions")),
+                             unpacked<float>(value.at("leaves"))};
+  using std::ranges::all_of;
+  // A question names its feature and border in a byte each, and each border takes 256 bytes to use.
+  const bool sound =
+      smooth.borders.size() <= 256 &&
+      all_of(smooth.borders, [](const auto& borders) { return borders.size() <= 256; }) &&
+      all_of(smooth.leaves, [](float leaf) { return std::abs(leaf) < 1e3F; }) &&
+      all_of(base, [](double term) { return term >= 0 && term < 1e100; }) &&
+      all_of(errors, [](const auto& range) {
+        return range.low >= 0 && range.low <= range.high && range.high < 1e100;
+      });
+  if (!sound) throw std::invalid_argument("a model's figures are out of range");
   return {base.at(0),
           base.at(1),
           base.at(2),
           {base.at(3), base.at(4)},
           {errors.at(0), errors.at(1), errors.at(2)},
-          BoostedTrees({vector_from(value.at("borders"), unpacked<float>),
-                        unpacked<BoostedTrees::Question>(value.at("questions")),
-                        unpacked<float>(value.at("leaves"))}),
+          BoostedTrees(std::move(smooth)),
           ExtraTrees(unpacked<ExtraTrees::Node>(value.at("nodes")))};
 }
-
-std::string digest_of(const std::vector<Point>& points) {
-  std::string all(fit_method);
-  for (const Point& point : points) {
-    all += raw_bytes<std::uint64_t>(point.shape);
-    all += raw_bytes<double>(std::array{point.work.operations, point.work.bytes, point.seconds});
-  }
-  return digest(all);
-}
-
-}  // namespace
 
 FitModel fits_kept_in(const std::string& cache_folder, const platform::LogSink& log) {
   return [cache_folder, log](const std::vector<Point>& points) {

@@ -1,5 +1,6 @@
 #include "records/host_data.hpp"
 
+#include <cmath>
 #include <filesystem>
 
 #include "analysis/profile.hpp"
@@ -57,6 +58,7 @@ Record checked_record(Record record) {
   }
   if (!(record.seconds >= 1e-15 && record.seconds <= 1e9))
     throw InputError("it needs \"seconds\", above 0 and up to 1e9, or a \"rate\"");
+  if (!std::isfinite(record.rate)) throw InputError("its rate is not a finite number");
   return record;
 }
 

@@ -1,5 +1,6 @@
 #include "records/journal.hpp"
 
+#include <charconv>
 #include <chrono>
 #include <cstdio>
 
@@ -16,10 +17,17 @@ constexpr std::size_t max_journal_file_bytes = std::size_t{1} << 30;
 constexpr std::size_t most_small_files = 32;
 constexpr std::uint64_t small_file_bytes = 256 << 10;
 
-std::string new_batch_id() {
+// It sorts after every file's name, even if the clock has been set back.
+std::string new_batch_id(const std::vector<std::string>& files) {
   const auto now = std::chrono::system_clock::now().time_since_epoch();
-  return std::to_string(std::chrono::nanoseconds(now).count()) + "-" +
-         digest(platform::random_bytes());
+  constexpr std::uint64_t least = 1'000'000'000'000'000'000;  // All have as many digits.
+  std::uint64_t time = std::max<std::uint64_t>(std::chrono::nanoseconds(now).count(), least);
+  for (const std::string& path : files) {
+    std::uint64_t other = 0;
+    std::from_chars(path.data() + path.rfind('/') + 1, path.data() + path.size(), other);
+    time = std::max(time, other + 1);
+  }
+  return std::to_string(time) + "-" + digest(platform::random_bytes());
 }
 
 std::runtime_error damaged(const std::string& path, const std::exception& cause) {
@@ -28,6 +36,8 @@ std::runtime_error damaged(const std::string& path, const std::exception& cause)
 
 // Nothing if the file has gone.
 std::optional<json::value> batches_in(const std::string& path) {
+  if (platform::file_info(path).value_or(platform::FileInfo{}).bytes > max_journal_file_bytes)
+    throw std::runtime_error(path + " is larger than 1 GiB, and was left as it is");
   const std::optional<std::string> text = platform::read_file(path, max_journal_file_bytes);
   if (!text && errno == ENOENT && !platform::file_info(path)) return std::nullopt;
   if (!text) platform::throw_errno("reading " + path);
@@ -62,7 +72,9 @@ void Journal::write(const std::string& name, json::object batches) const {
 void Journal::add(json::value batch) const {
   if (folder_.empty())
     throw std::runtime_error("there is no folder for recorded data: set SONDE_DATA_DIR or HOME");
-  const std::string id = new_batch_id();
+  for (const std::string& name : platform::names_in(folder_))
+    platform::remove_if_abandoned(folder_ + "/" + name);
+  const std::string id = new_batch_id(files());
   json::object batches;
   batches[id] = std::move(batch);
   write(id, std::move(batches));
@@ -79,7 +91,7 @@ void Journal::add(json::value batch) const {
       if (!part) return;  // Another process is joining them.
       joined.insert(part->get_object().begin(), part->get_object().end());
     }
-    write(new_batch_id(), std::move(joined));
+    write(new_batch_id(small), std::move(joined));
     for (const std::string& path : small) std::remove(path.c_str());
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
     // All is stored, only in more files.

@@ -16,6 +16,9 @@ class Budget {
   std::optional<double> left() const {
     return seconds_ ? std::optional(*seconds_ - spent_.seconds()) : std::nullopt;
   }
+  void extend(double seconds) {
+    if (seconds_) *seconds_ += seconds;
+  }
   bool is_spent() const { return left().value_or(1) <= 0; }
 
   Sampling fit(Sampling sampling, std::size_t cases_left) const {

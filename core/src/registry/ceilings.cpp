@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "analysis/roofline.hpp"
 #include "model/text.hpp"
 #include "registry/bench.hpp"
 #include "registry/budget.hpp"
@@ -23,8 +24,8 @@ bool is_chosen(const Offer& offer, const BenchOptions& options) {
 void reject_if_impossible(Attempt& attempt, const Device& device, const std::string& ceiling) {
   const Measurement& measured = *attempt.measurement;
   if (measured.unit == Unit::seconds || measured.cached) return;
-  // Cards boost past their listed clocks, but not by half; and none comes near an exaflop.
-  const double limit = 1.5 * device.theory(ceiling).value_or(1e18);
+  // No device comes near an exaflop.
+  const double limit = most_times_theory(device) * device.theory(ceiling).value_or(1e18);
   if (measured.value <= limit) return;
   attempt = {.reason = "impossible rate: " + format_quantity(measured.value, measured.unit) +
                        " is beyond the hardware",
@@ -88,7 +89,10 @@ Device measure_ceilings(DeviceSession& session, const BenchOptions& options) {
   require_a_match(session.offers(), chosen, options, result);
   std::erase_if(chosen, [&](const Offer* offer) {
     const auto known = stored.find(offer->ceiling);
-    return options.reuse && known != stored.end() && !known->second.disturbed;
+    if (!options.reuse || known == stored.end()) return false;
+    // A disturbed figure that came meanwhile is as good as this process would get.
+    return !known->second.disturbed ||
+           session.device().measured(known->first) != known->second.value;
   });
 
   std::set<std::string> wrong;

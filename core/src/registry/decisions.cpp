@@ -62,7 +62,7 @@ class Selector {
       while (ask_drivers(selection)) selection = decide();
     }
     if (!(constraints_.budget_seconds > 0)) return selection;
-    const Budget budget(constraints_.budget_seconds);
+    Budget budget(constraints_.budget_seconds);
     measure_ceilings_of(selection, budget);
     selection = decide();
     // A favourite that proves slow brings others into range.
@@ -101,11 +101,13 @@ class Selector {
     return true;
   }
 
-  void measure(const std::vector<std::string>& ids, const Budget& budget,
+  void measure(const std::vector<std::string>& ids, Budget& budget,
                const std::function<void(DeviceSession&, double)>& use) {
     if (ids.empty() || budget.is_spent()) return;
     auto left = static_cast<double>(ids.size());
     state_.measure_each(ids, false, [&](DeviceSession& session) {
+      // Or the ranks of a job that waited longest would decide on less than the others.
+      budget.extend(session.waited_seconds());
       if (!budget.is_spent()) use(session, *budget.left() / left--);
       const Attempt& obstacle = session.obstacle();
       if (obstacle.faulty || obstacle.reason.starts_with("busy"))
@@ -113,7 +115,7 @@ class Selector {
     });
   }
 
-  void measure_ceilings_of(const Selection& selection, const Budget& budget) {
+  void measure_ceilings_of(const Selection& selection, Budget& budget) {
     std::vector<Case> cases = cases_of(job_, false);
     if (job_.steps.empty()) cases.push_back({"matmul"});
     std::vector<std::string> ceilings = ceilings_for(cases);
@@ -121,21 +123,30 @@ class Selector {
     if (moves) ceilings.insert(ceilings.end(), {SONDE_CEILING_TO_DEVICE, SONDE_CEILING_TO_HOST});
 
     const auto evidence = needed_evidence();
+    // A disturbed figure that has come since `seen` is as good as this process would get.
+    const auto lacks = [&](const Device& device, const Profile& seen) {
+      const bool unknown_link =
+          moves && !seen.shares_host_memory && !device.measured(SONDE_CEILING_TO_DEVICE);
+      const bool disturbed = std::ranges::any_of(ceilings, [&](const std::string& name) {
+        const auto found = device.measurements.find(name);
+        return found != device.measurements.end() && found->second.disturbed &&
+               seen.device.measured(name) == found->second.value;
+      });
+      const bool unmeasured = std::ranges::any_of(cases, [&](const Case& what) {
+        return !Roofline(device, *find_operation(what.operation), what.type).is_measured();
+      });
+      return !cases.empty() && (unmeasured || unknown_link || disturbed);
+    };
     std::vector<std::string> lacking;
     for (const auto& ranked : selection.ranking) {
       const Profile& profile = evidence->profile(ranked.id);
-      const bool unknown_link =
-          moves && !profile.shares_host_memory && !profile.device.measured(SONDE_CEILING_TO_DEVICE);
-      const bool disturbed = std::ranges::any_of(ceilings, [&](const std::string& name) {
-        const auto found = profile.device.measurements.find(name);
-        return found != profile.device.measurements.end() && found->second.disturbed;
-      });
-      const bool unmeasured = std::ranges::any_of(cases, [&](const Case& what) {
-        return !Roofline(profile.device, *find_operation(what.operation), what.type).is_measured();
-      });
-      if (!cases.empty() && (unmeasured || unknown_link || disturbed)) lacking.push_back(ranked.id);
+      if (lacks(profile.device, profile)) lacking.push_back(ranked.id);
     }
     measure(lacking, budget, [&](DeviceSession& session, double seconds) {
+      // What another process measured while this one waited needs no device opened.
+      Device now = session.device();
+      now.measurements = session.cache().ceilings(session.entry());
+      if (!lacks(now, evidence->profile(now.key))) return;
       const Device result =
           measure_ceilings(session, {.only = ceilings, .budget_seconds = seconds, .reuse = true});
       if (result.faulty && result.measurements.empty() && !result.failures.empty()) {
@@ -146,7 +157,7 @@ class Selector {
   }
 
   // Where ranges overlap the best one's, only the exact cases can tell.
-  bool time_close_contenders(const Selection& selection, const Budget& budget) {
+  bool time_close_contenders(const Selection& selection, Budget& budget) {
     const std::vector<Case> cases = cases_of(job_, true);
     if (cases.empty() || selection.ranking.size() < 2) return false;
     const auto evidence = needed_evidence();

@@ -107,7 +107,10 @@ bool DeviceSession::open() {
   is_open_ = reply.ok();
   is_warm_ = false;
   if (!is_open_) obstacle_ = failure_in(reply);
-  if (is_open_ && offers_->empty()) offers_ = vector_from(reply.body.at("offers"), offer_from);
+  if (is_open_ && offers_->empty()) {
+    offers_ = vector_from(reply.body.at("offers"), offer_from);
+    cache_.depend_on(json::object(reply.body.at("libraries").as_object(), json::storage_ptr()));
+  }
   return is_open_;
 }
 

@@ -33,6 +33,8 @@ class DeviceSession {
   const Device& device() const { return device_; }
   const CapabilityCache& cache() const { return cache_; }
   const std::string& entry() const { return route_.entry; }
+  // For another process to finish with the chip.
+  double waited_seconds() const { return lock_.waited_seconds(); }
 
   // Opens the device. If that fails there are no offers, and obstacle() says why.
   const std::vector<Offer>& offers();

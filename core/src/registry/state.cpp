@@ -4,6 +4,7 @@
 #include <set>
 
 #include "discovery/prober.hpp"
+#include "model/device_names.hpp"
 #include "model/refusals.hpp"
 #include "model/text.hpp"
 #include "platform/system.hpp"
@@ -30,11 +31,15 @@ void require_known_backends(const Settings& settings, const Machine& machine) {
 std::vector<const Device*> devices_named(const Machine& machine,
                                          const std::vector<std::string>& names) {
   std::vector<const Device*> devices;
-  for (const std::string& name : names) {
-    const Device* device = &machine.device(name);
-    if (std::ranges::count(devices, device) == 0) devices.push_back(device);
+  if (!names.empty()) {
+    const DeviceNames known(machine);
+    std::set<std::size_t> seen;
+    for (const std::string& name : names) {
+      const std::size_t position = known.position_of(name);
+      if (seen.insert(position).second) devices.push_back(&machine.devices[position]);
+    }
+    return devices;
   }
-  if (!names.empty()) return devices;
   for (const Device& device : machine.devices) devices.push_back(&device);
   return devices;
 }

@@ -3,6 +3,7 @@
 #include "analysis/roofline.hpp"
 #include "compose/recipes.hpp"
 #include "model/cases.hpp"
+#include "model/text.hpp"
 #include "registry/bench.hpp"
 #include "registry/budget.hpp"
 
@@ -19,12 +20,18 @@ std::vector<Case> operations_in(const std::vector<Offer>& offers) {
   return offered;
 }
 
-// Each case by each implementation, once.
-std::vector<Case> runs_for(const Operations& known, const std::vector<Case>& cases, bool reuse) {
+// Each case by each implementation, once. A disturbed timing that came during the wait for the
+// device is as good as this process would get.
+std::vector<Case> runs_for(const Operations& known, const std::vector<Case>& cases, bool reuse,
+                           double waited_seconds) {
   std::vector<Case> runs;
   const auto add = [&](const Case& wanted) {
     const Timing* timed = fastest_timing(known, wanted);
-    if (reuse && timed != nullptr && !timed->measurement.disturbed) return;
+    if (reuse && timed != nullptr) {
+      const auto age = static_cast<double>(unix_now() - timed->measurement.measured_at);
+      if (!timed->measurement.disturbed || (waited_seconds > 0 && age <= waited_seconds + 1))
+        return;
+    }
     for (const Case& offer : *known.offered) {
       const Case run{wanted.operation, wanted.type, wanted.shape, offer.implementation};
       if (answers(offer, wanted) &&
@@ -72,7 +79,8 @@ Operations time_cases(DeviceSession& session, const std::vector<Case>& cases,
                       const TimingOptions& options) {
   const Budget budget(options.budget_seconds);
   Operations stored = session.cache().operations(session.entry());
-  const bool complete = options.reuse && stored.offered && runs_for(stored, cases, true).empty();
+  const bool complete = options.reuse && stored.offered &&
+                        runs_for(stored, cases, true, session.waited_seconds()).empty();
   if (complete) return stored;
   const std::vector<Offer>& offers = session.offers();
   if (!session.obstacle().reason.empty()) {
@@ -91,7 +99,7 @@ Operations time_cases(DeviceSession& session, const std::vector<Case>& cases,
     sampling.budget_seconds /= 4;
     sampling.least_samples = 5;
   }
-  const std::vector<Case> runs = runs_for(stored, cases, options.reuse);
+  const std::vector<Case> runs = runs_for(stored, cases, options.reuse, session.waited_seconds());
   for (std::size_t i = 0; i < runs.size() && (i == 0 || !budget.is_spent()); ++i) {
     const Case& run = runs[i];
     const Attempt attempt = time_run(session, run, budget.fit(sampling, runs.size() - i));

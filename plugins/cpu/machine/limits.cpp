@@ -135,7 +135,8 @@ std::string quota_throttling() {
 
 std::optional<std::uint64_t> memory_info(const std::string& name) {
   const auto kibibytes = named_number(system_path("/proc/meminfo"), name + ":");
-  if (kibibytes >= 0) return static_cast<std::uint64_t>(*kibibytes) << 10;
+  if (kibibytes >= 0 && kibibytes < std::int64_t{1} << 53)
+    return static_cast<std::uint64_t>(*kibibytes) << 10;
   return std::nullopt;
 }
 
@@ -150,8 +151,9 @@ std::optional<std::uint64_t> free_memory() {
     const auto used = integer_at(folder + (unified ? "memory.current" : "memory.usage_in_bytes"));
     const auto reclaimable =
         named_number(folder + "memory.stat", unified ? "inactive_file" : "total_inactive_file");
-    lower(least,
-          *limit - std::clamp<std::int64_t>(used.value_or(0) - reclaimable.value_or(0), 0, *limit));
+    const std::int64_t held = std::max<std::int64_t>(used.value_or(0), 0) -
+                              std::max<std::int64_t>(reclaimable.value_or(0), 0);
+    lower(least, *limit - std::clamp<std::int64_t>(held, 0, *limit));
   }
   return least;
 }

@@ -114,6 +114,11 @@ BOARD_FIGURE(nvmlDeviceGetCurrentClocksThrottleReasons, unsigned long long, __fu
 BOARD_FIGURE(nvmlDeviceGetCurrentClocksEventReasons, unsigned long long,
              "nvmlDeviceGetCurrentClocksThrottleReasons")
 
+nvmlReturn_t nvmlDeviceGetMaxClockInfo(nvmlDevice_t device, nvmlClockType_enum clock,
+                                       unsigned* mhz) {
+  return board_answer(device, "nvmlDeviceGetMaxClockInfo:" + std::to_string(clock), mhz);
+}
+
 nvmlReturn_t nvmlDeviceGetClockInfo(nvmlDevice_t device, nvmlClockType_enum clock, unsigned* mhz) {
   return board_answer(device, "nvmlDeviceGetClockInfo:" + std::to_string(clock), mhz);
 }

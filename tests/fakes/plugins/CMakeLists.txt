@@ -13,4 +13,5 @@ target_link_options(needy_plugin PRIVATE LINKER:--no-as-needed)
 set_target_properties(needy_plugin PROPERTIES SKIP_BUILD_RPATH ON)
 
 add_library(no_locks MODULE no_locks.c)
-set_target_properties(fake_plugin no_locks PROPERTIES UNITY_BUILD OFF)
+add_library(hardships MODULE hardships.c)
+set_target_properties(fake_plugin no_locks hardships PROPERTIES UNITY_BUILD OFF)

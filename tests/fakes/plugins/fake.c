@@ -158,6 +158,7 @@ static sonde_status act(const sonde_host* host, const struct line* line) {
   if (is(action, "throw")) throw_from_cxx(line->from[3]);
   if (is(action, "hang")) signal(SIGTERM, SIG_IGN), linger(NULL);
   if (is(action, "sleep")) usleep((useconds_t)(1e6 * number(line->word[3])));
+  if (is(action, "load") && dlopen(line->from[3], RTLD_NOW) == NULL) abort();
   if (is(action, "print")) fprintf(stderr, "%s\n", line->from[3]);
   if (is(action, "chatter")) write_much(1, block, 1 << 20), write_much(2, block, 1 << 20);
   if (is(action, "garble")) write_much(3, line->from[3], 1), write_much(3, "\n", 1);

@@ -113,6 +113,15 @@ TEST_F(CpuProbe, TakesTheSmallestLimitsUpAVersion2Hierarchy) {
   EXPECT_NE(property_of(after, "device.share"), property_of(before, "device.share"));
 }
 
+TEST_F(CpuProbe, FiguresThatWouldOverflowAreUnknownOrKeptWithinTheLimit) {
+  put("proc/meminfo", "MemTotal:  18014398509481985 kB");
+  put("sys/fs/cgroup/memory.max", "4096");
+  put("sys/fs/cgroup/memory.current", "9223372036854775807");
+  put("sys/fs/cgroup/memory.stat", "inactive_file -1");
+  EXPECT_EQ(property_of(cpu(), "memory.total_bytes"), nullptr);
+  EXPECT_EQ(free_bytes(), 0);
+}
+
 TEST_F(CpuProbe, ReadsVersion1GroupsMountedInAContainer) {
   put("proc/self/cgroup", "4:memory:/docker/a\n2:cpu,cpuacct:/docker/a\n0::/");
   put("proc/self/mountinfo",

@@ -19,6 +19,7 @@ TEST_F(Properties, AreThoseOfTheRecordedH100) {
       {"device.architecture", "sm_90"},
       {"device.share", "power limit 700 W"},
       {"device.partition", nullptr},
+      {"compute.max_clock_hz", 1'980'000'000},
       {"driver.version", "580.178.04"},
       {"driver.api_version", "13.0"},
       {"driver.native", true},

@@ -29,6 +29,7 @@ TEST_F(OpenCl, PoclAgreesWithClinfo) {
 
   const boost::json::value device = devices().at(0);
 
+  EXPECT_TRUE(property_of(device, "device.share").is_string());
   expect_properties(device,
                     {{"device.name", text("CL_DEVICE_NAME")},
                      {"device.vendor", text("CL_DEVICE_VENDOR")},

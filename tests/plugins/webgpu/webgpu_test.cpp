@@ -61,6 +61,7 @@ TEST_F(WebGpu, ListsLavapipeOnceAndAgreesWithVulkaninfo) {
   const boost::json::value& device = listed[0];
   EXPECT_EQ(device.at("name").as_string(), vulkaninfo_value(peer, "deviceName"));
   EXPECT_EQ(device.at("software"), true);
+  EXPECT_TRUE(property_of(device, "device.share").is_string());
   EXPECT_EQ(property_of(device, "webgpu.backend"), "vulkan");
   EXPECT_EQ(property_of(device, "memory.total_bytes"), nullptr);
   EXPECT_TRUE(property_of(device, "driver.version")

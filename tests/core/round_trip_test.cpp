@@ -1,0 +1,111 @@
+// Seeded properties of what is stored and merged.
+#include <gtest/gtest.h>
+
+#include <limits>
+#include <random>
+#include <sonde/parse.hpp>
+
+#include "cache/capability_cache.hpp"
+#include "discovery/physical.hpp"
+#include "model/text.hpp"
+#include "records/fit_store.hpp"
+
+namespace sonde {
+namespace {
+
+class Seeded : public testing::TestWithParam<unsigned> {
+ protected:
+  std::uint64_t below(std::uint64_t end) { return random_() % end; }
+  std::string any_text() {
+    std::string bytes(below(12), ' ');
+    for (char& byte : bytes) byte = static_cast<char>(1 + below(255));
+    return clean_text(bytes.c_str());
+  }
+  Ceilings any_ceilings() {
+    Ceilings ceilings;
+    for (int i = 0; i < 8; ++i) {
+      ceilings[std::to_string(below(12))] = {
+          .value = static_cast<double>(1 + below(1000)),
+          .implementation = any_text(),
+          .measured_at = static_cast<std::int64_t>(below(1ULL << 32)),
+          .disturbed = below(2) == 0};
+    }
+    return ceilings;
+  }
+
+ private:
+  std::mt19937_64 random_{GetParam()};
+};
+INSTANTIATE_TEST_SUITE_P(, Seeded, testing::Values(1, 2));
+
+TEST_P(Seeded, WhatIsWrittenIsReadBack) {
+  for (int round = 0; round < 100; ++round) {
+    Properties properties;
+    properties.set(any_text(), {any_text(), static_cast<Source>(below(4))});
+    properties.set(any_text(), {static_cast<std::int64_t>(below(~0ULL))});
+    properties.set(any_text(), {static_cast<double>(below(1000))});
+    EXPECT_EQ(properties_from(parse_json(json_text(to_json(properties)))), properties);
+    for (const auto& [name, measurement] : any_ceilings()) {
+      const json::value written = to_json(measurement);
+      EXPECT_TRUE(to_json(measurement_from(parse_json(json_text(written)))) == written);
+    }
+    Shape shape(1 + below(6));
+    for (std::uint64_t& size : shape) size = 1 + below(~0ULL >> below(63));
+    EXPECT_EQ(parse_shape(to_string(shape)), shape);
+    const std::uint64_t kibibytes = below(1ULL << 40);
+    EXPECT_EQ(parse_size(std::to_string(kibibytes) + " KiB"), kibibytes << 10);
+  }
+}
+
+TEST_P(Seeded, MergingAgainChangesNothing) {
+  for (int round = 0; round < 100; ++round) {
+    Ceilings kept = any_ceilings();
+    const Ceilings fresh = any_ceilings();
+    update(kept, fresh);
+    const std::string once = json_text(object_of(kept));
+    update(kept, fresh);
+    EXPECT_EQ(json_text(object_of(kept)), once);
+
+    std::vector<Device> devices(8);
+    for (std::size_t i = 0; i < devices.size(); ++i) {
+      devices[i].backend = std::to_string(below(3));
+      devices[i].key = std::to_string(i);
+      devices[i].properties.set(SONDE_KEY_UUID, {std::to_string(below(5))});
+      if (below(2) == 0)
+        devices[i].properties.set(SONDE_KEY_PCI_ADDRESS,
+                                  {"0000:0" + std::to_string(below(4)) + ":00.0"});
+    }
+    match_physical_devices(devices);
+    const std::string matched = json_text(array_of(devices));
+    match_physical_devices(devices);
+    EXPECT_EQ(json_text(array_of(devices)), matched);
+  }
+}
+
+TEST(FittedModel, IsRefusedIfItsFiguresCannotBe) {
+  std::vector<Point> points;
+  for (std::uint64_t size = 1; size <= TimingModel::least_points; ++size) {
+    const auto amount = static_cast<double>(size);
+    points.push_back({{size}, {amount, amount}, 1e-6 * amount});
+  }
+  TimingModel model = TimingModel::fit(points);
+  json::value stored = model_json(model);
+  EXPECT_TRUE(model_json(model_from(stored)) == stored);
+
+  stored.at("borders").as_array().at(0) = std::string(1 << 20, '0');
+  EXPECT_THROW(model_from(stored), std::invalid_argument);
+  model.floor_seconds = std::numeric_limits<double>::quiet_NaN();
+  EXPECT_THROW(model_from(model_json(model)), std::invalid_argument);
+}
+
+TEST(Json, HasNoInfinityOrNan) {
+  using Limits = std::numeric_limits<double>;
+  EXPECT_EQ(json_text(json::object{{"a", json::array{Limits::infinity(), 1, Limits::quiet_NaN()}},
+                                   {"b", -Limits::infinity()}}),
+            R"({"a":[null,1,null],"b":null})");
+  EXPECT_THROW(properties_from(parse_json(R"({"a":{"value":1e999,"source":"reported"}})")),
+               std::exception);
+}
+
+}  // namespace
+}  // namespace sonde

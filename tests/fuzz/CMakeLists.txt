@@ -1,0 +1,21 @@
+# Built by the fuzz preset, and run by ./run. The readers alone take half as long as all the core.
+set(core ${PROJECT_SOURCE_DIR}/core/src)
+file(GLOB readers CONFIGURE_DEPENDS ${core}/model/*.cpp ${core}/records/*.cpp ${core}/analysis/*.cpp)
+add_library(sonde_readers STATIC ${readers}
+  ${core}/report/units.cpp ${core}/platform/files.cpp ${core}/platform/system.cpp
+  ${core}/cache/stored_json.cpp ${core}/discovery/physical.cpp)
+target_include_directories(sonde_readers PUBLIC ${core} ${core}/../include)
+target_link_libraries(sonde_readers PUBLIC sonde_catalogue sonde_compose sonde_json)
+target_compile_definitions(sonde_readers PRIVATE SONDE_VERSION="${PROJECT_VERSION}")
+
+add_custom_target(fuzzers)
+foreach(name IN ITEMS messages stored typed sysfs)
+  add_executable(fuzz_${name} ${name}.cpp)
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer LINKER:--gc-sections)
+  target_link_libraries(fuzz_${name} PRIVATE sonde_readers)
+  add_dependencies(fuzzers fuzz_${name})
+endforeach()
+
+target_sources(fuzz_sysfs PRIVATE ${PROJECT_SOURCE_DIR}/plugins/cpu/machine/limits.cpp)
+target_include_directories(fuzz_sysfs PRIVATE ${PROJECT_SOURCE_DIR}/plugins/cpu)
+target_link_libraries(fuzz_sysfs PRIVATE sonde_sdk)

@@ -1,0 +1,34 @@
+// The kernel's files that the cpu plugin parses itself, one after another with form feeds between.
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+
+#include "fuzz.hpp"
+#include "machine/limits.hpp"
+
+namespace sonde::test {
+
+void fuzz(std::string_view input) {
+  // A mount point could otherwise lead out of the tree.
+  if (input.find("..") < input.find('\f')) return;
+  setenv("SONDE_SYSROOT", "tree/", 1);
+  for (const char* name :
+       {"proc/self/mountinfo", "proc/self/cgroup", "proc/meminfo", "sys/fs/cgroup/cpu.max",
+        "sys/fs/cgroup/memory.max", "sys/fs/cgroup/memory.current", "sys/fs/cgroup/memory.stat",
+        "sys/fs/cgroup/cpu/cpu.cfs_quota_us", "sys/fs/cgroup/cpu/cpu.cfs_period_us"}) {
+    const std::filesystem::path path = std::filesystem::path("tree") / name;
+    std::filesystem::create_directories(path.parent_path());
+    const std::size_t end = std::min(input.find('\f'), input.size());
+    std::ofstream(path) << input.substr(0, end);
+    input.remove_prefix(std::min(end + 1, input.size()));
+  }
+
+  const cpu::Limits limits = cpu::read_limits();
+  const std::size_t usable = limits.usable(std::vector<cpu::Cpu>(8)).size();
+  require(usable >= 1 && usable <= 8, "some of the allowed CPUs are usable");
+  const auto free = cpu::free_memory();
+  require(!limits.memory_bytes || free <= limits.memory_bytes, "free memory is within the limit");
+  require(free.value_or(0) >> 63 == 0, "free memory fits a property");
+}
+
+}  // namespace sonde::test
