@@ -100,7 +100,7 @@ void report_identity(plugin::Report& report, const Card& card, const Nvml* nvml)
   }
   if (const auto mhz =
           ask<unsigned>(nvml->nvmlDeviceGetMaxClockInfo, managed->board, NVML_CLOCK_SM)) {
-    report.set("compute.max_clock_hz", *mhz * std::int64_t{1'000'000});
+    report.set(SONDE_KEY_MAX_CLOCK, *mhz * std::int64_t{1'000'000});
   }
   if (const auto pci = ask<nvmlPciInfo_st>(nvml->nvmlDeviceGetPciInfo_v3, managed->board)) {
     report.set(SONDE_KEY_PRODUCT_ID, pci->pciDeviceId >> 16);

@@ -90,7 +90,7 @@ std::vector<std::string> ceilings_for(const std::vector<Case>& cases) {
 
 double most_times_theory(const Device& device) {
   const double listed = device.properties.number(SONDE_KEY_CLOCK).value_or(0);
-  const double greatest = device.properties.number("compute.max_clock_hz").value_or(0);
+  const double greatest = device.properties.number(SONDE_KEY_MAX_CLOCK).value_or(0);
   return std::max(1.5, listed > 0 ? 1.1 * greatest / listed : 0);
 }
 

@@ -84,6 +84,7 @@ constexpr KeyRow probed_keys[] = {
     {SONDE_KEY_UNITS, count},
     {SONDE_KEY_THREADS_PER_UNIT, count},
     {SONDE_KEY_CLOCK, hertz},
+    {SONDE_KEY_MAX_CLOCK, hertz},
     {SONDE_KEY_WORKGROUP_SIZE, count},
     {SONDE_KEY_WARP_WIDTH, count},
     {SONDE_KEY_SHARED_MEMORY, cache_bytes},

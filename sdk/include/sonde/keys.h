@@ -58,6 +58,7 @@
 #define SONDE_KEY_UNITS "compute.units"
 #define SONDE_KEY_THREADS_PER_UNIT "compute.threads_per_unit"
 #define SONDE_KEY_CLOCK "compute.clock_hz"
+#define SONDE_KEY_MAX_CLOCK "compute.max_clock_hz" /* The greatest that it can boost to. */
 #define SONDE_KEY_WORKGROUP_SIZE "compute.workgroup_size" /* The most threads in a block. */
 #define SONDE_KEY_WARP_WIDTH "compute.warp_width"
 #define SONDE_KEY_SHARED_MEMORY "compute.shared_bytes" /* For one workgroup. */
@@ -100,7 +101,8 @@
 #define SONDE_KEY_MAX_DISPATCH "limit.dispatch" /* Workgroups in one dimension. */
 
 /* ---- Theory: theory.CEILING, a real in that ceiling's unit. theory.memory.read stands for
- * every memory bandwidth. A measurement of over 1.5 times its theory is an error. ---- */
+ * every memory bandwidth. A measurement of over 1.5 times its theory is an error, unless
+ * compute.max_clock_hz accounts for it. ---- */
 #define SONDE_KEY_THEORY "theory."
 
 /* ---- Live, from a status call; never cached ---- */
