@@ -283,6 +283,7 @@ TEST_F(Surroundings, WaitingForAnotherProcessSpendsNoBudget) {
 
   sandbox.json({"select", "--budget", "2.5"});
 
+  EXPECT_EQ(other.get().status, 0);
   EXPECT_THAT(figure_of(sandbox.json({"show"}), "fake:0", "compute.f32"), about(1e13));
 }
 

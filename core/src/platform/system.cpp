@@ -82,8 +82,8 @@ const OwnFile& own_file() noexcept {
     // Without /proc there is only the name that it was started by, which is its caller's choice.
     if (!found.is_library && getauxval(AT_SECURE) != 0) return found;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    const char* name =
-        found.is_library ? file->l_name : reinterpret_cast<char*>(getauxval(AT_EXECFN));
+    const auto* started_as = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
+    const char* name = found.is_library ? file->l_name : started_as;
     if (realpath(name, path) == nullptr) path[0] = '\0';
     return found;
   }();

@@ -53,9 +53,8 @@ void kill_while_writing(const std::function<void(int)>& write,
   for (int kills = 0; kills < 1000 && !testing::Test::HasFailure(); ++kills) {
     const int before = *finished;
     const pid_t child = fork();
-    while (child == 0) {
-      write(*finished + 1);
-      ++*finished;
+    if (child == 0) {
+      for (;; ++*finished) write(*finished + 1);
     }
     while (*finished == before && is_running(child)) usleep(50);
     usleep(random() % 1000);
