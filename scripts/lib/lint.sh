@@ -37,5 +37,5 @@ lint_python() {
   sources=$({ files '*.py' && scripts_for python3; } | sort -u)
   xargs "$tools/bin/ruff" check --quiet <<<"$sources"
   xargs "$tools/bin/ruff" format --quiet --diff <<<"$sources"
-  sed '/^tests\//d' <<<"$sources" | xargs --no-run-if-empty "$tools/bin/mypy" --no-error-summary
+  sed -E '/^(tests|conan)\//d' <<<"$sources" | xargs --no-run-if-empty "$tools/bin/mypy" --no-error-summary
 }
