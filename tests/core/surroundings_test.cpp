@@ -238,10 +238,12 @@ TEST_F(Surroundings, TimingsFollowAPluginsOwnVariableAndCeilingsDoNot) {
 
 TEST_F(Surroundings, TimingsGoWhenALibraryThatTheDeviceLoadedIsUpgraded) {
   const std::string original = read_file(built("tests/fakes/plugins/libnot_a_plugin.so"));
-  plugin.live("on open_device load " + sandbox.write("libkernels.so", original));
+  plugin.live("on open load " + sandbox.write("libkernels.so", original));
   const std::vector<std::string> predict{"predict", "fake:0",   "--op",         "matmul",
                                          "--shape", "64x64x64", "--no-measure", "--json"};
   sandbox.json({"compare", "--op", "matmul", "--shape", "64x64x64"});
+  plugin.live("");
+  sandbox.json({"compare", "--op", "matmul", "--shape", "32x32x32"});
   EXPECT_THAT(sandbox.sonde(predict).out, HasSubstr("\"exact\""));
 
   sandbox.write("libkernels.so", original + "more");

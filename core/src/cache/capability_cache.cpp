@@ -94,8 +94,15 @@ Operations CapabilityCache::operations(const std::string& entry) const {
 
 void CapabilityCache::store(const std::string& entry, const Operations& operations) const {
   json::value content = to_json(operations);
-  content.get_object()["libraries"] = libraries_;
-  write_cached(own_path(entry + ".operations.json"), log_, std::move(content));
+  const std::string path = own_path(entry + ".operations.json");
+  // Some libraries are loaded only for their own cases, which an earlier run may have timed.
+  json::object libraries = libraries_;
+  read_cached(path, {}, [&](const json::value& earlier) {
+    const json::object& editions = earlier.at("libraries").as_object();
+    if (are_unchanged(editions)) libraries.insert(editions.begin(), editions.end());
+  });
+  content.get_object()["libraries"] = std::move(libraries);
+  write_cached(path, log_, std::move(content));
 }
 
 std::string CapabilityCache::scratch_folder(const Device& device) const {

@@ -41,7 +41,9 @@ class CapabilityCache {
   Operations operations(const std::string& entry) const;
   void store(const std::string& entry, const Operations& operations) const;
   // Operations that are stored from now on hold until one of these changes.
-  void depend_on(json::object libraries) { libraries_ = std::move(libraries); }
+  void depend_on(const json::object& libraries) {
+    libraries_.insert(libraries.begin(), libraries.end());
+  }
 
   // Made if need be. These two are empty if there is no cache.
   std::string scratch_folder(const Device& device) const;

@@ -72,14 +72,15 @@ void PluginService::perform(const json::value& request, json::object& reply, Pro
   } else if (task == "status") {
     reply["properties"] = to_json(plugin_->status(text_at(request, "key")));
   } else if (task == "open") {
-    const std::vector<std::string> libraries = platform::loaded_libraries();
+    libraries_before_opening_ = platform::loaded_libraries();
     reply["offers"] =
         array_of(plugin_->open_device(text_at(request, "key"), text_at(request, "scratch"),
                                       number_at<std::uint64_t>(request, "memory")));
-    reply["libraries"] = editions_of_those_loaded_since(libraries);
+    reply["libraries"] = editions_of_those_loaded_since(libraries_before_opening_);
   } else if (task == "measure") {
     reply["measurement"] = to_json(
         plugin_->measure(offer_from(request.at("offer")), sampling_from(request.at("sampling"))));
+    reply["libraries"] = editions_of_those_loaded_since(libraries_before_opening_);
   } else {
     plugin_->close_device();
   }

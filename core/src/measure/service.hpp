@@ -35,6 +35,7 @@ class PluginService {
   std::function<sonde_plugin_entry_fn()> find_entry_;
   platform::LogSink log_;
   std::optional<LoadedPlugin> plugin_;
+  std::vector<std::string> libraries_before_opening_;
 };
 
 }  // namespace sonde

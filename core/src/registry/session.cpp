@@ -109,7 +109,7 @@ bool DeviceSession::open() {
   if (!is_open_) obstacle_ = failure_in(reply);
   if (is_open_ && offers_->empty()) {
     offers_ = vector_from(reply.body.at("offers"), offer_from);
-    cache_.depend_on(json::object(reply.body.at("libraries").as_object(), json::storage_ptr()));
+    cache_.depend_on(reply.body.at("libraries").as_object());
   }
   return is_open_;
 }
@@ -144,7 +144,10 @@ Attempt DeviceSession::measure(const Offer& offer, Sampling sampling) {
   const Reply reply =
       channel_.ask({{"do", "measure"}, {"offer", to_json(offer)}, {"sampling", to_json(sampling)}},
                    settings_.timeout() + sampling.budget_seconds);
-  if (reply.ok()) return {measurement_from(reply.body.at("measurement"))};
+  if (reply.ok()) {
+    cache_.depend_on(reply.body.at("libraries").as_object());
+    return {measurement_from(reply.body.at("measurement"))};
+  }
   Attempt failure = failure_in(reply);
   settings_.note(SONDE_LOG_INFO,
                  device_.id() + " " + what + " by " + offer.implementation + ": " + failure.reason);
