@@ -138,6 +138,15 @@ TEST_F(Surroundings, ARateThatIsNotFiniteCannotSpoilTheRecords) {
   EXPECT_THAT(recorded_seconds(), ElementsAre(1));
 }
 
+TEST_F(Surroundings, AStoredTimeThatCannotBeIsDamageAndNoPrediction) {
+  ASSERT_EQ(record("1").status, 0);
+  const std::string file = files_under(sandbox.path() / "data").at(0);
+  std::string text = read_file(file);
+  sandbox.write(file, text.insert(text.find(':', text.find("seconds")) + 1, "-"));
+  EXPECT_THAT([&] { recorded_seconds(); },
+              testing::ThrowsMessage<std::runtime_error>(HasSubstr(file)));
+}
+
 TEST_F(Surroundings, ADeletedWorkingDirectoryCostsOnlyItsRelativeFolders) {
   sandbox.environment["SONDE_CACHE_DIR"] = "cache";
   sandbox.environment["SONDE_PLUGIN_PATH"] += ":relative";

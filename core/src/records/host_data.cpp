@@ -83,7 +83,8 @@ std::vector<Record> HostData::records(const Device& device) const {
         text_at(batch, "driver_version") != device.properties.text(SONDE_KEY_DRIVER_VERSION);
     for (const json::value& entry : batch.at("timings").as_array()) {
       const double rate = entry.as_object().contains("rate") ? number_at<double>(entry, "rate") : 0;
-      all.push_back({case_from(entry), number_at<double>(entry, "seconds"), rate, older});
+      all.push_back(
+          checked_record({case_from(entry), number_at<double>(entry, "seconds"), rate, older}));
     }
   });
   const auto key_of = [](const Record& record) {
