@@ -199,7 +199,8 @@ class Ceilings : public Family {
   std::uint64_t beyond_caches() const {
     const std::uint64_t caches = context_.caches.last_total_bytes;
     if (caches == 0) return 512 * mebibyte;
-    return std::max(128 * mebibyte,
+    // A small last cache keeps a tenth or more of a buffer four times its size.
+    return std::max(256 * mebibyte,
                     (4 * caches + 2 * mebibyte - 1) / (2 * mebibyte) * 2 * mebibyte);
   }
 

@@ -71,7 +71,7 @@ def against_likwid(harness: Harness, report: Report, device: Json, ceiling: str)
         unit, share = "op/s", 0.98
     else:
         # The plugin's size for its inputs; a triad's output adds half. Both count each byte once.
-        inputs = max(128 << 20, 4 * cache_bytes(device))
+        inputs = max(256 << 20, 4 * cache_bytes(device))
         size = inputs * 3 // 2 if ceiling == "memory.triad" else inputs
         likwid = Likwid(harness, threads, size, "MByte/s")
         unit, share = "B/s", 0.95
