@@ -76,6 +76,7 @@ void PluginService::perform(const json::value& request, json::object& reply, Pro
     reply["offers"] =
         array_of(plugin_->open_device(text_at(request, "key"), text_at(request, "scratch"),
                                       number_at<std::uint64_t>(request, "memory")));
+    if (flag_at(request, "pin")) platform::pin_other_threads();
     reply["libraries"] = editions_of_those_loaded_since(libraries_before_opening_);
   } else if (task == "measure") {
     reply["measurement"] = to_json(

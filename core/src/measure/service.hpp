@@ -4,7 +4,7 @@
 //   load                               name, version, probe (its parts)
 //   probe                              probe
 //   status  key                        properties
-//   open    key, scratch, memory       offers
+//   open    key, scratch, memory, pin  offers
 //   measure offer, sampling            measurement; "wrong" if the output failed its check
 //   close
 // If a worker's requests have "audit", its replies have "findings": see conformance/audit.hpp.

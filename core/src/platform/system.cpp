@@ -15,6 +15,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <mutex>
+#include <set>
 #include <thread>
 
 #include "model/text.hpp"
@@ -53,9 +54,16 @@ std::string describe_identity() {
   return identity;
 }
 
-std::string describe_affinity() {
-  std::array<cpu_set_t, 8> cpus{};  // The kernel allows 8192.
+using CpuSet = std::array<cpu_set_t, 8>;  // The kernel allows 8192.
+
+CpuSet allowed_cpus() {
+  CpuSet cpus{};
   sched_getaffinity(0, sizeof cpus, cpus.data());
+  return cpus;
+}
+
+std::string describe_affinity() {
+  const CpuSet cpus = allowed_cpus();
   return {reinterpret_cast<const char*>(cpus.data()), sizeof cpus};
 }
 
@@ -205,6 +213,23 @@ std::map<std::string, double> processor_waits() {
       waits[thread] = 1e-9 * static_cast<double>(std::strtoull(fields[1].c_str(), nullptr, 10));
   }
   return waits;
+}
+
+void pin_other_threads() {
+  const CpuSet allowed = allowed_cpus();
+  if (CPU_COUNT_S(sizeof allowed, allowed.data()) == 0) return;
+  std::set<pid_t> threads;
+  for (const std::string& name : names_in("/proc/self/task")) threads.insert(std::stoi(name));
+  threads.erase(gettid());
+  std::size_t cpu = 0;
+  for (const pid_t thread : threads) {
+    do {
+      cpu = (cpu + 1) % (8 * sizeof allowed);
+    } while (!CPU_ISSET_S(cpu, sizeof allowed, allowed.data()));
+    CpuSet one{};
+    CPU_SET_S(cpu, sizeof one, one.data());
+    sched_setaffinity(thread, sizeof one, one.data());
+  }
 }
 
 void run_in_parallel(std::size_t count, const std::function<void(std::size_t)>& task) {

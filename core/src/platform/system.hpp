@@ -35,6 +35,9 @@ std::string dependency_state(int kind, const std::string& name);
 // For each of this process's threads, the seconds that it has waited for a processor.
 std::map<std::string, double> processor_waits();
 
+// Gives the allowed processors to this process's other threads in turn, in order of creation.
+void pin_other_threads();
+
 // Calls task(0) to task(count - 1), up to 32 at once as the process's limits allow, and throws what
 // the first to fail threw.
 void run_in_parallel(std::size_t count, const std::function<void(std::size_t)>& task);

@@ -99,10 +99,14 @@ const std::vector<Offer>& DeviceSession::offers() {
 }
 
 bool DeviceSession::open() {
+  // Left to the scheduler, a software driver's threads often wake on one core and stay there for
+  // a whole launch. In the host's own process, the threads are not Sonde's to move.
+  const bool pin = device_.is_software() && route_.source.entry == nullptr;
   const Reply reply = channel_.ask({{"do", "open"},
                                     {"key", route_.key},
                                     {"scratch", cache_.scratch_folder(device_)},
-                                    {"memory", memory_bytes_}},
+                                    {"memory", memory_bytes_},
+                                    {"pin", pin}},
                                    settings_.timeout());
   is_open_ = reply.ok();
   is_warm_ = false;
@@ -138,6 +142,8 @@ Attempt DeviceSession::measure(const Offer& offer, Sampling sampling) {
                                ? offer.operation + " " + offer.type + " " + to_string(offer.shape)
                                : offer.ceiling;
   if (settings_.progress) settings_.progress(device_.id(), what);
+  // With nothing to run, a software driver's threads spend their time waiting for each other.
+  if (device_.is_software() && offer.operation == "launch") sampling.on_cpu = false;
   if (!std::exchange(is_warm_, true))
     sampling.warm_up_seconds = std::min(0.05, sampling.budget_seconds);
 
