@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <stdexcept>
 #include <tuple>
 
@@ -11,7 +12,6 @@ namespace sonde {
 namespace {
 
 constexpr std::size_t leaves_per_tree = 1 << BoostedTrees::depth;
-constexpr std::size_t max_bins = 64;
 constexpr float learning_rate = 0.18F;
 constexpr float leaf_prior = 0.5F;     // The weight that pulls a small leaf toward zero.
 constexpr float inlier_error = 0.03F;  // Beyond it, an error counts by its size and not its square.
@@ -21,7 +21,7 @@ std::vector<float> borders_of(std::vector<float> values) {
   std::ranges::sort(values);
   values.erase(std::unique(values.begin(), values.end()), values.end());
   std::vector<float> borders;
-  const std::size_t bins = std::min(values.size(), max_bins);
+  const std::size_t bins = std::min(values.size(), BoostedTrees::max_bins);
   for (std::size_t bin = 1; bin < bins; ++bin) {
     const std::size_t above = bin * values.size() / bins;
     borders.push_back(values[above - 1] / 2 + values[above] / 2);
@@ -29,9 +29,20 @@ std::vector<float> borders_of(std::vector<float> values) {
   return borders;
 }
 
-std::size_t bin_of(const std::vector<float>& borders, float value) {
-  unsigned bin = 0;
-  for (const float border : borders) bin += value > border ? 1 : 0;
+// Padded, so that a search takes a fixed number of steps and has no branch.
+BoostedTrees::Borders padded(const std::vector<float>& borders) {
+  if (borders.size() >= BoostedTrees::max_bins)
+    throw std::invalid_argument("a feature has too many borders");
+  BoostedTrees::Borders all;
+  all.fill(std::numeric_limits<float>::infinity());
+  std::ranges::copy(borders, all.begin());
+  return all;
+}
+
+std::size_t bin_of(const BoostedTrees::Borders& borders, float value) {
+  std::size_t bin = 0;
+  for (std::size_t step = borders.size() / 2; step > 0; step /= 2)
+    bin += step * (value > borders[bin + step - 1]);
   return bin;
 }
 
@@ -57,9 +68,10 @@ class Booster {
       column.reserve(rows.size());
       for (const auto& row : rows) column.push_back(row[feature]);
       parts_.borders.push_back(borders_of(column));
+      const BoostedTrees::Borders borders = padded(parts_.borders.back());
       std::vector<std::uint8_t>& bins = bins_.emplace_back();
       for (const float value : column)
-        bins.push_back(static_cast<std::uint8_t>(bin_of(parts_.borders.back(), value)));
+        bins.push_back(static_cast<std::uint8_t>(bin_of(borders, value)));
     }
   }
 
@@ -132,7 +144,10 @@ BoostedTrees::BoostedTrees(Parts parts) : parts_(std::move(parts)) {
       parts_.leaves.size() != trees * leaves_per_tree) {
     throw std::invalid_argument("a forest's questions and leaves do not match");
   }
-  for (const auto& borders : parts_.borders) bits_.emplace_back(borders.size() + 1);
+  for (const auto& borders : parts_.borders) {
+    borders_.push_back(padded(borders));
+    bits_.emplace_back(borders.size() + 1);
+  }
   for (std::size_t i = 0; i < parts_.questions.size(); ++i) {
     std::vector<LeafBits>& bins = bits_.at(parts_.questions[i].feature);
     for (std::size_t bin = parts_.questions[i].border + 1; bin < bins.size(); ++bin)
@@ -149,7 +164,7 @@ BoostedTrees BoostedTrees::fit(const std::vector<std::vector<float>>& rows,
 float BoostedTrees::operator()(std::span<const float> features) const {
   LeafBits leaf{};
   for (std::size_t feature = 0; feature < std::min(bits_.size(), features.size()); ++feature) {
-    const LeafBits& bits = bits_[feature][bin_of(parts_.borders[feature], features[feature])];
+    const LeafBits& bits = bits_[feature][bin_of(borders_[feature], features[feature])];
     for (std::size_t tree = 0; tree < max_trees; ++tree) leaf[tree] |= bits[tree];
   }
   std::array<float, 4> sums{};

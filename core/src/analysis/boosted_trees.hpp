@@ -13,6 +13,9 @@ class BoostedTrees {
  public:
   static constexpr std::size_t depth = 6;
   static constexpr std::size_t max_trees = 256;
+  static constexpr std::size_t max_bins = 64;
+
+  using Borders = std::array<float, max_bins>;
 
   struct Question {
     std::uint8_t feature = 0;
@@ -39,6 +42,7 @@ class BoostedTrees {
   using LeafBits = std::array<std::uint8_t, max_trees>;
 
   Parts parts_;
+  std::vector<Borders> borders_;
   // For each feature and bin, the bits that it sets in each tree's leaf number.
   std::vector<std::vector<LeafBits>> bits_;
 };

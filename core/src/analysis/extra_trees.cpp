@@ -115,12 +115,17 @@ std::pair<float, float> ExtraTrees::middle_answers(std::span<const float> featur
   values[leaf] = std::numeric_limits<float>::lowest();
   std::array<std::uint32_t, count> at{};
   std::iota(at.begin(), at.end(), 0);
-  for (std::uint32_t moved = 1; moved != 0;) {
-    moved = 0;
-    for (std::uint32_t& position : at) {
-      const Node node = nodes_[position];
-      moved |= node.feature ^ leaf;
-      position = node.below + (values[node.feature] > node.value ? 1 : 0);
+  const Node* const nodes = nodes_.data();
+  const auto is_inner = [nodes](std::uint32_t position) { return nodes[position].feature != leaf; };
+  // Looking for the end costs as much as a step, so it is done seldom.
+  constexpr int levels_between_looks = 4;
+  while (std::ranges::any_of(at, is_inner)) {
+    for (int level = 0; level < levels_between_looks; ++level) {
+#pragma GCC unroll count
+      for (std::uint32_t& position : at) {
+        const Node& node = nodes[position];
+        position = node.below + (values[node.feature] > node.value ? 1 : 0);
+      }
     }
   }
 

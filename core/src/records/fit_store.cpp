@@ -1,8 +1,6 @@
 #include "records/fit_store.hpp"
 
 #include <algorithm>
-#include <boost/algorithm/hex.hpp>
-#include <cstring>
 
 #include "cache/stored_json.hpp"
 #include "model/text.hpp"
@@ -18,19 +16,27 @@ std::string_view raw_bytes(std::span<const Plain> values) {
   return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
 }
 
-// As hex digits: a tenth of the time that as many JSON numbers take, and exact.
+// Each half byte is a letter from a to p. That is exact, and unlike numbers or hex digits it
+// decodes at the speed of a copy.
 template <class Range>
 json::value packed(const Range& values) {
-  return json::string(boost::algorithm::hex_lower(
-      std::string(raw_bytes(std::span<const typename Range::value_type>(values)))));
+  json::string letters;
+  for (const std::byte byte : std::as_bytes(std::span(values))) {
+    const int bits = std::to_integer<int>(byte);
+    letters.push_back(static_cast<char>('a' + bits / 16));
+    letters.push_back(static_cast<char>('a' + bits % 16));
+  }
+  return letters;
 }
 
 template <class Plain>
 std::vector<Plain> unpacked(const json::value& value) {
-  const std::string bytes = boost::algorithm::unhex(string_from(value));
-  std::vector<Plain> values(bytes.size() / sizeof(Plain));
-  if (!values.empty())
-    std::memcpy(static_cast<void*>(values.data()), bytes.data(), values.size() * sizeof(Plain));
+  const std::string_view letters = value.as_string();
+  std::vector<Plain> values(letters.size() / 2 / sizeof(Plain));
+  const std::span<std::byte> bytes = std::as_writable_bytes(std::span(values));
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    bytes[i] = static_cast<std::byte>((letters[2 * i] - 'a') * 16 + letters[2 * i + 1] - 'a');
+  }
   return values;
 }
 
