@@ -26,5 +26,7 @@ sonde_embed_spirv(sonde_webgpu webgpu_kernels OPTIONS -DSK_WEBGPU WITHOUT dot)
 
 find_library(SONDE_WGPU_FOUND_COPY wgpu_native HINTS ${SONDE_WGPU_HEADERS}/../lib)
 if(SONDE_WGPU_FOUND_COPY)
-  target_compile_definitions(sonde_webgpu PRIVATE SONDE_WGPU_FOUND_COPY="${SONDE_WGPU_FOUND_COPY}")
+  # A link in the build tree, so that no package names a folder of the machine that built it.
+  file(MAKE_DIRECTORY ${SONDE_PLUGIN_DIR}/webgpu.so.d)
+  file(CREATE_LINK ${SONDE_WGPU_FOUND_COPY} ${SONDE_PLUGIN_DIR}/webgpu.so.d/libwgpu_native.so SYMBOLIC)
 endif()

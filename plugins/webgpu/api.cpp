@@ -12,7 +12,6 @@ namespace {
 constexpr std::uint32_t supported_release = 27;
 constexpr const char* library_name = "libwgpu_native.so";
 
-// In a folder of its own, because every library among the plugins is taken for one.
 std::string bundled_copy() {
   Dl_info self{};
   dladdr(reinterpret_cast<void*>(&bundled_copy), &self);
@@ -34,11 +33,7 @@ plugin::Library open_checked(const std::string& name) {
 std::vector<std::string> library_candidates() {
   const char* named = std::getenv(library_variable);
   if (named != nullptr && *named != '\0') return {named};
-  std::vector<std::string> candidates{library_name, bundled_copy()};
-#ifdef SONDE_WGPU_FOUND_COPY
-  candidates.emplace_back(SONDE_WGPU_FOUND_COPY);
-#endif
-  return candidates;
+  return {library_name, bundled_copy()};
 }
 
 plugin::Library open_library() {
