@@ -1,4 +1,6 @@
 // Which plugin files are used, and how their devices are numbered and matched.
+#include <sys/stat.h>
+
 #include "core/fixture.hpp"
 
 namespace sonde::test {
@@ -52,6 +54,9 @@ TEST_F(Discovery, ARefusedFileHasItsPathAndReason) {
   fs::remove(plugin.path());
   fs::create_symlink("gone", plugin.path());
   expect_refused("cannot be read");
+  fs::remove(plugin.path());
+  ASSERT_EQ(mkfifo(plugin.path().c_str(), 0600), 0);
+  expect_refused("not a regular file");
 }
 
 TEST_F(Discovery, APluginThatAnyoneCanChangeIsNotLoaded) {

@@ -65,6 +65,8 @@ void add_files_in(const std::filesystem::path& folder, const platform::FileInfo&
     if (about && about->anyone_can_write) libraries.unsafe = "it";
     if (!about) {
       candidate.refusal = "it cannot be read";
+    } else if (!about->is_regular) {
+      candidate.refusal = "it is not a regular file";
     } else if (!trusted && !libraries.unsafe.empty()) {
       candidate.refusal =
           "anyone can write to " + libraries.unsafe + "; a plugin is code, so use chmod o-w";

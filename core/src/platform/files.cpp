@@ -126,6 +126,7 @@ std::optional<FileInfo> file_info(const std::string& path) {
                   .last_used = std::max(status.st_atime, status.st_mtime),
                   .modified = status.st_mtime,
                   .is_folder = S_ISDIR(status.st_mode),
+                  .is_regular = S_ISREG(status.st_mode),
                   .anyone_can_write = (status.st_mode & S_IWOTH) != 0};
 }
 

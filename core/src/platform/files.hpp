@@ -35,6 +35,7 @@ struct FileInfo {
   std::int64_t last_used = 0;  // Unix time.
   std::int64_t modified = 0;
   bool is_folder = false;
+  bool is_regular = false;
   bool anyone_can_write = false;
 };
 std::optional<FileInfo> file_info(const std::string& path);
