@@ -1,6 +1,8 @@
 #include <gtest/gtest.h>
 
+#include <boost/json/serialize.hpp>
 #include <cstring>
+#include <thread>
 
 #include "ceilings/benches.hpp"
 #include "ceilings/kernels/amx_loop.hpp"
@@ -105,6 +107,18 @@ TEST(Ceilings, TheCommandVerifiesThemAll) {
         "memory.write", "memory.copy", "memory.triad", "memory.latency", "launch.latency"}) {
     EXPECT_EQ(device.at("measurements").at(name).at("verified"), true) << name;
   }
+}
+
+TEST(Ceilings, ARunBesideBusyLoopsIsMarked) {
+  std::vector<std::jthread> loops;
+  while (loops.size() < 2 * std::size_t{std::thread::hardware_concurrency()}) {
+    loops.emplace_back([](const std::stop_token& stop) {
+      while (!stop.stop_requested()) {
+      }
+    });
+  }
+  const auto answer = test::Sandbox().json({"bench", "--backends", "cpu", "--only", "compute.f*"});
+  EXPECT_TRUE(test::contains(serialize(answer), R"("disturbed":true)")) << answer;
 }
 
 TEST(Ceilings, RunOnAProcessorWithoutAvx) {
