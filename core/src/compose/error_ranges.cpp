@@ -14,12 +14,12 @@ struct MeasuredError {
 // A library's time over the composed time, as `scripts/benchmark operations` prints them.
 constexpr auto measured_errors = std::to_array<MeasuredError>({
     {"ecdsa_verify", {7.48, 7.68}},
-    {"ed25519_verify", {9.38, 9.69}},
-    {"kyber_keygen", {7.97, 8.24}},
-    {"kyber_encaps", {6.9, 7.13}},
+    {"ed25519_verify", {9.18, 9.69}},
+    {"kyber_keygen", {7.51, 8.24}},
+    {"kyber_encaps", {6.84, 7.13}},
     {"kyber_decaps", {7.13, 7.58}},
-    {"dilithium_sign", {20, 20.8}},
-    {"dilithium_verify", {14.1, 14.4}},
+    {"dilithium_sign", {20, 21.1}},
+    {"dilithium_verify", {14, 14.4}},
 });
 
 }  // namespace
