@@ -58,7 +58,7 @@
 #define SONDE_KEY_UNITS "compute.units"
 #define SONDE_KEY_THREADS_PER_UNIT "compute.threads_per_unit"
 #define SONDE_KEY_CLOCK "compute.clock_hz"
-#define SONDE_KEY_MAX_CLOCK "compute.max_clock_hz" /* The greatest that it can boost to. */
+#define SONDE_KEY_MAX_CLOCK "compute.max_clock_hz"        /* The greatest that it can boost to. */
 #define SONDE_KEY_WORKGROUP_SIZE "compute.workgroup_size" /* The most threads in a block. */
 #define SONDE_KEY_WARP_WIDTH "compute.warp_width"
 #define SONDE_KEY_SHARED_MEMORY "compute.shared_bytes" /* For one workgroup. */
