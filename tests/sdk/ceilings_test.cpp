@@ -66,5 +66,27 @@ TEST(PortableCeilings, MemoryBuffersDwarfTheCacheOrSaySo) {
   EXPECT_EQ(read_offer(256 << 20).flags, SONDE_CASE_CACHED);
 }
 
+// A GPU deals workgroups to its units in turn, and each unit's first cache holds its last pass.
+TEST(PortableCeilings, EachPassOverTheSecondCacheMovesToAnotherUnit) {
+  constexpr std::uint64_t workgroup = 128;
+  // A100, H100 PCIe, H100 SXM, B200, RTX 4090 and RTX 5090.
+  for (const auto& [units, threads_per_unit] :
+       {std::pair{108U, 2048U}, {114, 2048}, {132, 2048}, {148, 2048}, {128, 1536}, {170, 1536}}) {
+    const kit::Traits traits{.resident_threads = units * threads_per_unit, .l2_bytes = 64 << 20};
+    const auto offers =
+        kit::make_device(kit::make_host_device(traits), {"", "", 8ULL << 30})->offers();
+    const Shape& shape =
+        std::ranges::find(offers, "cache.l2.read", &plugin::Offer::ceiling)->what.shape;
+    for (const std::uint64_t passes : {1, 2}) {
+      std::uint64_t stayed = 0;
+      for (std::uint64_t reader = 0; reader < shape[1]; ++reader) {
+        const std::uint64_t column = (reader + passes * (shape[4] - 1)) % shape[1];
+        if (column / workgroup % units == reader / workgroup % units) ++stayed;
+      }
+      EXPECT_EQ(stayed, 0) << units << " units, after " << passes;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace sonde::test

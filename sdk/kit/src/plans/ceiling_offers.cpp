@@ -85,7 +85,9 @@ class CeilingSizer {
     const std::uint64_t wanted = traits_.runs_on_cpu ? 4096 : threads();
     const std::uint64_t columns = std::clamp<std::uint64_t>(vectors / 4, 256, wanted) / 256 * 256;
     const std::uint64_t each = vectors / columns;
-    const std::uint64_t shift = 1 + columns * 3 / 8 / 256 * 256 + 32;
+    // The golden section. A simple fraction would be a whole number of workgroups for each unit,
+    // and so lead a reader to what a neighbour has just brought into their first cache.
+    const std::uint64_t shift = 1 + columns * 382 / 1000 / 256 * 256 + 32;
     if (traits_.runs_on_cpu) return {1, columns, 1, each * vector_words(traits_), shift};
     return {std::max<std::uint64_t>(threads() / columns, 1), columns, each, vector_words(traits_),
             shift};
