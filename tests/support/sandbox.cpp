@@ -24,7 +24,7 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
 }
 
 std::optional<fs::path> existing(const std::string& folder, const std::string& name) {
-  const fs::path path = fs::path(folder) / name;
+  fs::path path = fs::path(folder) / name;
   if (folder.empty() || !fs::exists(path)) return std::nullopt;
   return path;
 }
