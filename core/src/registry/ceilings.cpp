@@ -94,6 +94,11 @@ Device measure_ceilings(DeviceSession& session, const BenchOptions& options) {
     return !known->second.disturbed ||
            session.device().measured(known->first) != known->second.value;
   });
+  // On a busy machine, measuring disturbed figures again could take every budget.
+  if (options.reuse) {
+    std::ranges::stable_partition(
+        chosen, [&](const Offer* offer) { return !stored.contains(offer->ceiling); });
+  }
 
   std::set<std::string> wrong;
   for (std::size_t i = 0; i < chosen.size(); ++i) {

@@ -49,6 +49,25 @@ std::vector<Case> cases_of(const Job& job, bool shaped_only) {
   return cases;
 }
 
+bool is_refused(const Operations& operations, const std::string& ceiling) {
+  return std::ranges::any_of(operations.refusals, [&](const Refusal& refusal) {
+    return refusal.what.operation == ceiling;
+  });
+}
+
+// A ceiling that a device's types promise and its plugin does not offer is kept as a refusal, so
+// that the device is not opened again to look for it.
+void note_unoffered(DeviceSession& session, const std::vector<std::string>& ceilings) {
+  Operations stored = session.cache().operations(session.entry());
+  const std::size_t before = stored.refusals.size();
+  for (const std::string& name : ceilings) {
+    if (std::ranges::count(session.offers(), name, &Offer::ceiling) == 0 &&
+        !is_refused(stored, name))
+      stored.refusals.push_back({{name}, "its plugin does not offer it"});
+  }
+  if (stored.refusals.size() > before) session.cache().store(session.entry(), stored);
+}
+
 // One selection, with the measuring that its budget allows.
 template <class State>
 class Selector {
@@ -122,16 +141,23 @@ class Selector {
     const bool moves = job_.bytes_to_device > 0 || job_.bytes_to_host > 0;
     if (moves) ceilings.insert(ceilings.end(), {SONDE_CEILING_TO_DEVICE, SONDE_CEILING_TO_HOST});
 
+    std::vector<std::string> named = ceilings;
+    std::erase_if(named,
+                  [](const std::string& name) { return name.find('?') != std::string::npos; });
+
     const auto evidence = needed_evidence();
     // A disturbed figure that has come since `seen` is as good as this process would get.
+    const auto is_disturbed = [](const Device& device, const Profile& seen,
+                                 const std::string& name) {
+      const auto found = device.measurements.find(name);
+      return found != device.measurements.end() && found->second.disturbed &&
+             seen.device.measured(name) == found->second.value;
+    };
     const auto lacks = [&](const Device& device, const Profile& seen) {
       const bool unknown_link =
           moves && !seen.shares_host_memory && !device.measured(SONDE_CEILING_TO_DEVICE);
-      const bool disturbed = std::ranges::any_of(ceilings, [&](const std::string& name) {
-        const auto found = device.measurements.find(name);
-        return found != device.measurements.end() && found->second.disturbed &&
-               seen.device.measured(name) == found->second.value;
-      });
+      const bool disturbed = std::ranges::any_of(
+          ceilings, [&](const std::string& name) { return is_disturbed(device, seen, name); });
       const bool unmeasured = std::ranges::any_of(cases, [&](const Case& what) {
         return !Roofline(device, *find_operation(what.operation), what.type).is_measured();
       });
@@ -146,13 +172,21 @@ class Selector {
       // What another process measured while this one waited needs no device opened.
       Device now = session.device();
       now.measurements = session.cache().ceilings(session.entry());
-      if (!lacks(now, evidence->profile(now.key))) return;
+      const Profile& seen = evidence->profile(now.key);
+      if (!lacks(now, seen)) return;
+      const Operations stored = session.cache().operations(session.entry());
+      const auto is_settled = [&](const std::string& name) {
+        return now.measured(name) ? !is_disturbed(now, seen, name) : is_refused(stored, name);
+      };
+      if (std::ranges::all_of(named, is_settled)) return;
       const Device result =
           measure_ceilings(session, {.only = ceilings, .budget_seconds = seconds, .reuse = true});
       if (result.faulty && result.measurements.empty() && !result.failures.empty()) {
         states_[result.key].obstacle =
             "it failed when measured: " + result.failures.begin()->second;
       }
+      now.measurements = session.cache().ceilings(session.entry());
+      if (session.obstacle().reason.empty() && lacks(now, seen)) note_unoffered(session, named);
     });
   }
 
@@ -222,8 +256,11 @@ void Registry::calibrate(std::string_view device, const std::vector<Case>& cases
       continue;
     const Basis basis = profile.predict(Query(usual)).value_or(Prediction{}).basis;
     const bool is_matmul = what.operation == "matmul";
+    const Timing* timing = fastest_timing(profile.operations(), usual);
+    const bool disturbed =
+        basis == Basis::exact && timing != nullptr && timing->measurement.disturbed;
     if (is_matmul ? profile.is_calibrated(query)
-                  : basis <= Basis::model || basis == Basis::estimated)
+                  : !disturbed && (basis <= Basis::model || basis == Basis::estimated))
       continue;
     defaults.push_back(usual);
     if (is_matmul) matmul_types.push_back(what.type);

@@ -45,6 +45,11 @@ std::vector<Case> runs_for(const Operations& known, const std::vector<Case>& cas
     if (is_offered(known, wanted) || !wanted.implementation.empty()) continue;
     for (const compose::Ingredient& ingredient : compose::recipe_for(wanted)) add(ingredient.block);
   }
+  // On a busy machine, timing disturbed cases again could take every budget.
+  if (reuse) {
+    std::ranges::stable_partition(
+        runs, [&](const Case& run) { return fastest_timing(known, run) == nullptr; });
+  }
   return runs;
 }
 
