@@ -106,6 +106,11 @@ class Examination {
     if (backend.state == State::absent) return;
     for (const std::string& problem : backend.problems) {
       if (is_told_elsewhere(problem)) continue;
+      if (backend.name == recorded_backend) {
+        fault("damaged_records", backend.name, problem,
+              "Move that file away. sonde select --op add --no-measure gives its name in full.");
+        continue;
+      }
       const auto part = std::ranges::find_if(symptoms_.idle_parts, [&](const IdlePart& idle) {
         return idle.backend == backend.name && problem.find(idle.name) != std::string::npos;
       });

@@ -30,8 +30,8 @@ std::string new_batch_id(const std::vector<std::string>& files) {
   return std::to_string(time) + "-" + digest(platform::random_bytes());
 }
 
-std::runtime_error damaged(const std::string& path, const std::exception& cause) {
-  return std::runtime_error(path + " cannot be read, and was left as it is: " + cause.what());
+std::runtime_error damaged(const std::string& path) {
+  return std::runtime_error(path + " is damaged, and was left as it is");
 }
 
 // Nothing if the file has gone.
@@ -43,12 +43,12 @@ std::optional<json::value> batches_in(const std::string& path) {
   if (!text) platform::throw_errno("reading " + path);
   try {
     json::value content = parse_json(*text);
-    if (number_at<int>(content, "format") > format_version)
-      throw std::runtime_error("a later Sonde wrote it");
-    return std::move(content.at("batches").as_object());
-  } catch (const std::exception& error) {
-    throw damaged(path, error);
+    if (number_at<int>(content, "format") <= format_version)
+      return std::move(content.at("batches").as_object());
+  } catch (const std::exception&) {
+    throw damaged(path);
   }
+  throw std::runtime_error(path + " is from a later Sonde, and was left as it is");
 }
 
 }  // namespace
@@ -119,8 +119,8 @@ void Journal::read(const std::function<void(const json::value&)>& use) const {
   for (const auto& [id, batch] : in_order) {
     try {
       use(*batch.second);
-    } catch (const std::exception& error) {
-      throw damaged(*batch.first, error);
+    } catch (const std::exception&) {
+      throw damaged(*batch.first);
     }
   }
 }

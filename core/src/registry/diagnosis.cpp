@@ -44,6 +44,7 @@ std::vector<IdlePart> idle_parts_in(const Inventory& inventory, const Settings& 
 
 Diagnosis Registry::diagnose() {
   state_->refresh();
+  state_->evidence();  // Reading the recorded timings shows which are damaged.
   const auto inventory = state_->inventory();
   const Machine& machine = inventory->machine;
   std::vector<Status> statuses = state_->status({});

@@ -26,6 +26,13 @@ void require_known_backends(const Settings& settings, const Machine& machine) {
   }
 }
 
+void add_recorded_problem(Machine& machine, const std::string& problem) {
+  auto backend = std::ranges::find(machine.backends, recorded_backend, &Backend::name);
+  if (backend == machine.backends.end())
+    backend = machine.backends.insert(backend, {recorded_backend, State::failed, {}});
+  if (std::ranges::count(backend->problems, problem) == 0) backend->problems.push_back(problem);
+}
+
 }  // namespace
 
 std::vector<const Device*> devices_named(const Machine& machine,
@@ -60,7 +67,7 @@ std::shared_ptr<const Inventory> Registry::State::discover_all(bool refresh) con
   try {
     host_data.apply_to(machine.devices);
   } catch (const std::exception& error) {
-    machine.backends.push_back({"recorded", sonde::State::failed, {error.what()}});
+    add_recorded_problem(machine, error.what());
   }
   require_known_backends(settings, machine);
   std::erase_if(machine.devices,
@@ -80,14 +87,26 @@ std::shared_ptr<const Evidence> Registry::State::evidence(Depth depth) {
   lock.unlock();
 
   const std::shared_ptr<const Inventory> known = inventory();
+  std::shared_ptr<Inventory> with_problems;
+  const auto records_of = [&](const Device& device) -> std::vector<Record> {
+    try {
+      return host_data.records(device);
+    } catch (const std::runtime_error& error) {
+      if (!with_problems) with_problems = std::make_shared<Inventory>(*known);
+      add_recorded_problem(with_problems->machine, "the timings recorded for " + device.id() +
+                                                       " are not used: " + error.what());
+      return {};
+    }
+  };
   auto read = std::make_shared<const Evidence>(
       std::shared_ptr<const Machine>(known, &known->machine),
       [&](const Device& device) {
         if (depth == Depth::ceilings) return std::pair<Operations, std::vector<Record>>();
-        return std::pair(operations_of(known->route_to(device)), host_data.records(device));
+        return std::pair(operations_of(known->route_to(device)), records_of(device));
       },
       fits_kept_in(settings.cache_folder, settings.log));
   lock.lock();
+  if (with_problems && inventory_ == known) inventory_ = std::move(with_problems);
   if (generation == generation_ && !kept) kept = read;
   return read;
 }
