@@ -256,6 +256,10 @@ Command parse_arguments(int count, char** words, Arguments& arguments) {
     return nullptr;
   } catch (const CLI::ParseError& error) {
     const CLI::App& app = reached(top);
+    for (const std::string& word : top.remaining()) {
+      if (&app != &top && word.starts_with("--") && app.get_option_no_throw(word) != nullptr)
+        throw InputError(word + " goes after " + app.get_name());
+    }
     std::vector<std::string> choices;
     for (const CLI::App* command : app.get_subcommands({})) choices.push_back(command->get_name());
     if (choices.empty()) {

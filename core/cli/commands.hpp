@@ -67,6 +67,8 @@ int record(const Call& call);
 int select(const Call& call);
 int advise(const Call& call);
 
+// Names the recorded data that a decision had to do without.
+void remark_on_unread_records(const Call& call);
 // What "auto" stands for.
 std::string best_device(Registry& registry);
 

@@ -1,8 +1,10 @@
 // The commands that predict and choose, and the one that adds a host's timings.
 #include <algorithm>
 #include <set>
+#include <sonde/units.hpp>
 
 #include "commands.hpp"
+#include "model/refusals.hpp"
 #include "model/text.hpp"
 #include "platform/files.hpp"
 #include "report/advice_report.hpp"
@@ -24,7 +26,7 @@ auto parse_file(const std::string& path, Parse parse) {
   try {
     return parse(*text);
   } catch (const InputError& error) {
-    throw InputError(path + ": " + error.what());
+    throw InputError((path == "-" ? "standard input" : path) + ": " + error.what());
   }
 }
 
@@ -32,13 +34,20 @@ double budget_of(const Arguments& arguments) {
   return arguments.no_measure ? 0 : arguments.budget.value_or(usual_budget_seconds);
 }
 
+// Throws if the name is in no record that can be read, and some cannot be.
 bool is_recorded(Registry& registry, const std::string& operation) {
   const auto machine = registry.machine();
-  return std::ranges::any_of(machine->devices, [&](const Device& device) {
-    return std::ranges::any_of(registry.records(device.key), [&](const Record& record) {
-      return record.what.operation == operation;
-    });
-  });
+  const auto is_of_it = [&](const Record& record) { return record.what.operation == operation; };
+  std::exception_ptr unread;
+  for (const Device& device : machine->devices) {
+    try {
+      if (std::ranges::any_of(registry.records(device.key), is_of_it)) return true;
+    } catch (const std::runtime_error&) {
+      unread = std::current_exception();
+    }
+  }
+  if (unread) std::rethrow_exception(unread);
+  return false;
 }
 
 // A name that is neither in the catalogue nor in any record is a typing mistake.
@@ -71,6 +80,8 @@ Job job_of(const Call& call) {
     job.steps.push_back({typed_case(call, operation)});
     if (arguments.shape.empty()) job.steps.back().what.shape.clear();
   }
+  if (!arguments.implementation.empty() && job.steps.empty())
+    throw InputError("--implementation needs an operation, from --op or --job");
   if (!arguments.memory.empty()) job.memory_bytes = parse_size(arguments.memory);
   if (!arguments.transfer) return job;
   const auto has_buffers = [](const Step& step) {
@@ -86,6 +97,19 @@ Job job_of(const Call& call) {
   return job;
 }
 
+// A kind or a backend as it is, and a device as its key.
+std::string preference_named(const Machine& machine, const std::string& typed) {
+  std::set<std::string> groups{"discrete", "integrated", "virtual", "accelerator", "cpu"};
+  for (const Backend& backend : machine.backends) groups.insert(backend.name);
+  for (const Device& device : machine.devices) groups.insert(device.backend);
+  if (groups.contains(lower_case(typed))) return lower_case(typed);
+  try {
+    return machine.device(typed).key;
+  } catch (const InputError& error) {
+    throw InputError(std::string(error.what()) + "; or a kind or backend: " + join(groups, ", "));
+  }
+}
+
 Constraints constraints_of(const Call& call) {
   const Arguments& arguments = call.arguments;
   Constraints constraints = arguments.constraints;
@@ -93,14 +117,7 @@ Constraints constraints_of(const Call& call) {
     constraints.types = {parse_type(arguments.type)};
   if (arguments.format == "torch") constraints.properties = {SONDE_KEY_TORCH};
   const auto machine = call.registry.machine();
-  for (std::string& name : constraints.prefer) {
-    name = lower_case(name);
-    const bool is_group = name == "discrete" || name == "integrated" || name == "virtual" ||
-                          name == "accelerator" || name == "cpu" ||
-                          std::ranges::count(machine->devices, name, &Device::backend) > 0 ||
-                          std::ranges::count(machine->backends, name, &Backend::name) > 0;
-    if (!is_group) name = machine->device(name).key;
-  }
+  for (std::string& name : constraints.prefer) name = preference_named(*machine, name);
   constraints.budget_seconds = budget_of(arguments);
   constraints.live = true;  // Or it could name a card that another process owns.
   return constraints;
@@ -123,7 +140,51 @@ void write_selected(const Call& call, const Selection& selection) {
   }
 }
 
+std::string why_unpredicted(Registry& registry, const Device& device, const Case& what) {
+  if (find_operation(what.operation) == nullptr || !what.implementation.empty()) {
+    return "it has no timings of " + what.operation + " in " + std::string(name_of(what.type)) +
+           (what.implementation.empty() ? "" : " by " + what.implementation);
+  }
+  const Support support = registry.support({what}, {device.key}).front().devices.front().second;
+  if (support.level == Level::unsupported) return "unsupported: " + support.reason;
+  return "too little has been measured: run sonde ops " + device.id() + " --measure --dtype " +
+         std::string(name_of(what.type));
+}
+
+// Its time is still worth knowing to someone who will run it in pieces.
+void remark_on_the_largest(const Call& call, const Device& device, const std::vector<Case>& cases) {
+  const Case* largest = nullptr;
+  std::uint64_t bytes = 0;
+  for (const Case& what : cases) {
+    if (find_operation(what.operation) == nullptr) continue;
+    const std::uint64_t footprint = layout_of(what).footprint();
+    if (footprint > bytes) std::tie(largest, bytes) = std::pair(&what, footprint);
+  }
+  const auto total = device.properties.count(SONDE_KEY_MEMORY_TOTAL);
+  if (largest == nullptr || !total || bytes <= *total) return;
+  call.remarks.line("sonde: " + to_string(*largest) + " needs " + format_bytes(bytes) +
+                    " of memory, and " + device.id() + " has " + format_bytes(*total));
+}
+
+// Their devices may have been the better choice.
+void remark_on_failed_backends(const Call& call) {
+  const auto machine = call.registry.machine();
+  for (const Backend& backend : machine->backends) {
+    if (backend.state != State::failed || backend.name == recorded_backend) continue;
+    call.remarks.line("sonde: " + backend.name + " failed, so its devices were not considered: " +
+                      join(backend.problems, "; "));
+  }
+}
+
 }  // namespace
+
+void remark_on_unread_records(const Call& call) {
+  const auto machine = call.registry.machine();
+  for (const Backend& backend : machine->backends) {
+    if (backend.name != recorded_backend) continue;
+    for (const std::string& problem : backend.problems) call.remarks.line("sonde: " + problem);
+  }
+}
 
 std::string best_device(Registry& registry) {
   const Selection best = registry.select();
@@ -143,21 +204,28 @@ int predict(const Call& call) {
     if (operations.insert(what.operation).second) require_known(call.registry, what.operation);
     if (!arguments.implementation.empty()) what.implementation = arguments.implementation;
   }
-  const std::string device = arguments.devices.front();
-  if (budget_of(arguments) > 0) call.registry.calibrate(device, cases, budget_of(arguments));
+  const auto machine = call.registry.machine();
+  const Device& device = machine->device(arguments.devices.front());
+  if (budget_of(arguments) > 0) call.registry.calibrate(device.key, cases, budget_of(arguments));
   Predictions predictions;
   predictions.reserve(cases.size());
-  for (const Case& what : cases)
-    predictions.emplace_back(what, call.registry.predict(device, what));
+  std::map<std::tuple<std::string, DataType, std::string>, std::string> reasons;
+  for (const Case& what : cases) {
+    PredictedCase& one = predictions.emplace_back();
+    one = {what, call.registry.predict(device.key, what)};
+    if (one.time) continue;
+    std::string& reason = reasons[{what.operation, what.type, what.implementation}];
+    if (reason.empty()) reason = why_unpredicted(call.registry, device, what);
+    one.error = reason;
+  }
   if (arguments.json) {
     call.json = predictions_json(predictions);
   } else {
     write_predictions(call.page, predictions);
   }
-  return std::ranges::all_of(predictions,
-                             [](const auto& prediction) { return prediction.second.has_value(); })
-             ? 0
-             : 1;
+  remark_on_the_largest(call, device, cases);
+  remark_on_unread_records(call);
+  return reasons.empty() ? 0 : 1;
 }
 
 int record(const Call& call) {
@@ -187,6 +255,8 @@ int select(const Call& call) {
   const Job job = job_of(call);
   const Selection selection = call.registry.select(job, constraints_of(call));
   call.json = selection_json(selection);
+  remark_on_failed_backends(call);
+  remark_on_unread_records(call);
   if (selection.selected.empty()) call.remarks.line("sonde: " + selection.reason);
   if (!selection.selected.empty()) write_selected(call, selection);
   // What a shell will run or substitute must stay alone on standard output.
@@ -211,6 +281,7 @@ int advise(const Call& call) {
   const Device& device = machine->device(key);
   const std::vector<Advice> advice = call.registry.advise(key);
   const TuningHints hints = call.registry.hints(key);
+  remark_on_unread_records(call);
   call.json = advice_json(advice, hints);
   call.json.as_object()["id"] = device.id();
   write_title(call.page, device);

@@ -1,4 +1,6 @@
 // The commands that measure.
+#include <fnmatch.h>
+
 #include <algorithm>
 
 #include "commands.hpp"
@@ -7,6 +9,24 @@
 #include "report/support_report.hpp"
 
 namespace sonde::cli {
+namespace {
+
+// One mistyped pattern among several would otherwise go unnoticed.
+void remark_on_idle_patterns(const Call& call, const Machine& measured) {
+  for (const std::string& pattern : call.arguments.only) {
+    const auto matches = [&](const auto& ceiling) {
+      return fnmatch(pattern.c_str(), ceiling.first.c_str(), FNM_CASEFOLD) == 0;
+    };
+    const auto has_it = [&](const Device& device) {
+      return std::ranges::any_of(device.measurements, matches) ||
+             std::ranges::any_of(device.failures, matches);
+    };
+    if (std::ranges::none_of(measured.devices, has_it))
+      call.remarks.line("sonde: no ceiling of this run matches " + pattern);
+  }
+}
+
+}  // namespace
 
 int bench(const Call& call) {
   const Arguments& arguments = call.arguments;
@@ -20,6 +40,7 @@ int bench(const Call& call) {
   if (!measured.devices.empty() && std::ranges::all_of(measured.devices, is_mistyped)) {
     throw InputError(measured.devices.front().failures.at("device"));
   }
+  if (std::ranges::any_of(measured.devices, has_figures)) remark_on_idle_patterns(call, measured);
   call.json = to_json(measured);
   for (const Device& device : measured.devices) {
     write_title(call.page, device);
@@ -57,6 +78,7 @@ int compare(const Call& call) {
   const Arguments& arguments = call.arguments;
   if (arguments.operation.empty()) {
     const Comparison comparison = call.registry.compare(arguments.devices);
+    remark_on_unread_records(call);
     call.json = comparison_json(comparison);
     write_comparison(call.page, comparison);
     return 0;

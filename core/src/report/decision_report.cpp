@@ -40,21 +40,18 @@ bool is_mask_variable(std::string_view name) {
 
 void write_predictions(Page& page, const Predictions& predictions) {
   std::vector<Page::Row> rows;
-  for (const auto& [what, time] : predictions) {
+  for (const auto& [what, time, error] : predictions) {
     rows.push_back(time ? time_cells(to_string(what), *time)
-                        : Page::Row{to_string(what), "", "",
-                                    "none: unsupported, or nothing to predict it from"});
+                        : Page::Row{to_string(what), "", "", "none: " + error});
   }
   page.table({"CASE", "TIME", "RANGE", "BASIS"}, std::move(rows), "lr");
 }
 
 json::value predictions_json(const Predictions& predictions) {
-  return json::object{{"predictions", array_of(predictions, [](const auto& prediction) {
-                         return prediction.second
-                                    ? time_json(*prediction.second)
-                                    : json::object{
-                                          {"error", "unsupported, or nothing to predict it from"}};
-                       })}};
+  const auto entry = [](const PredictedCase& one) {
+    return one.time ? time_json(*one.time) : json::object{{"error", one.error}};
+  };
+  return json::object{{"predictions", array_of(predictions, entry)}};
 }
 
 void write_explanation(Page& page, const Selection& selection, bool nominal) {

@@ -7,7 +7,12 @@
 
 namespace sonde {
 
-using Predictions = std::vector<std::pair<Case, std::optional<Prediction>>>;
+struct PredictedCase {
+  Case what;
+  std::optional<Prediction> time;
+  std::string error = {};  // Why there is no time.
+};
+using Predictions = std::vector<PredictedCase>;
 
 void write_predictions(Page& page, const Predictions& predictions);
 json::value predictions_json(const Predictions& predictions);

@@ -123,18 +123,33 @@ TEST_F(Recording, ManyWritersLoseNothingWhileFilesAreJoined) {
   EXPECT_LT(data_files().size(), 50);
 }
 
-TEST_F(Recording, ADamagedFileIsNamedAndLeftAlone) {
+TEST_F(Recording, ADamagedFileCostsOnlyItsDevicesRecordsAndIsLeftAlone) {
   sandbox.json(record_call(line));
   const std::filesystem::path file = data_files().at(0);
+  open().record("host:0", {{{"scan", DataType::f32, {8}, "mine"}, 2}});
   for (const std::string content :
        {R"({"format":1,"batches":{"1":{}}})", "{\"form", R"({"format":999,"batches":{}})"}) {
     sandbox.write(file, content);
-    const Outcome outcome = sandbox.sonde({"predict", "gpu:0", "--op", "matmul"});
-    EXPECT_EQ(outcome.status, 1);
-    EXPECT_THAT(outcome.err, HasSubstr(file.filename()));
+    for (const auto& [words, status] :
+         {std::pair(Words{"predict", "gpu:0", "--op", "matmul", "--implementation", "mine"}, 1),
+          {{"predict", "host:0", "--op", "scan", "--shape", "8"}, 0},
+          {{"predict", "host:0", "--op", "render"}, 1},
+          {{"select", "--op", "matmul", "--budget", "100"}, 0},
+          {{"compare", "gpu", "host"}, 0},
+          {{"advise", "host"}, 0}}) {
+      const Outcome outcome = sandbox.sonde(words);
+      EXPECT_EQ(outcome.status, status) << outcome.err;
+      EXPECT_THAT(outcome.err, HasSubstr(file.filename()));
+    }
+    EXPECT_THAT(
+        sandbox.sonde({"doctor", "--json"}).out,
+        AllOf(HasSubstr("damaged_records"), HasSubstr("for gpu:0"), Not(HasSubstr("boost"))));
     EXPECT_EQ(sandbox.sonde({"list"}).status, 0);
   }
   Registry registry = open();
+  EXPECT_EQ(registry.rank({"scan", DataType::f32, {8}, "mine"}).size(), 1);
+  EXPECT_THAT(registry.machine()->backends.back().problems, ElementsAre(HasSubstr("gpu:0")));
+  EXPECT_THROW(registry.records("gpu:0"), std::runtime_error);
   for (std::uint64_t i = 1; i < 40; ++i) registry.record("gpu:0", {{matmul({i, 1, 1}, "a"), 1}});
   EXPECT_EQ(read_file(file), R"({"format":999,"batches":{}})");
 }

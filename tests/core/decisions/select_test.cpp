@@ -51,6 +51,56 @@ TEST_F(Selecting, DisturbedFiguresAreMeasuredAgain) {
   EXPECT_THAT(figure_of(sandbox.json({"list"}), "gpu:0", "compute.f32"), about(2e11));
 }
 
+TEST_F(Selecting, ACeilingThatIsNotOfferedIsLookedForOnce) {
+  gpu.script(fake_card("a") + "text type.bf16 matrix");
+  for (int call = 0; call < 3; ++call)
+    EXPECT_EQ(select({"--op", "matmul", "--dtype", "bf16"}).out, "gpu:0\n");
+  EXPECT_EQ(gpu.count("open_device"), 1);
+}
+
+TEST_F(Selecting, ShortBudgetsGoToWhatIsMissingBeforeWhatIsDisturbed) {
+  gpu.live("jitter 0.5");
+  for (int call = 0; call < 5; ++call)
+    open().bench({.devices = {"gpu:0"}, .budget_seconds = 1e-9, .reuse = true});
+  EXPECT_EQ(open().machine()->device("gpu:0").measurements.size(), 5);
+
+  gpu.script(fake_card("a") + "matmul f64 1e12");
+  const std::vector<Case> cases{matmul({8, 8, 8}), {"matmul", DataType::f64, {8, 8, 8}}};
+  for (int call = 0; call < 2; ++call)
+    open().time(cases, {.devices = {"gpu:0"}, .budget_seconds = 1e-9, .reuse = true});
+  for (const SupportRow& row : open().support(cases, {"gpu:0"}))
+    EXPECT_TRUE(row.devices.at(0).second.verified);
+}
+
+TEST_F(Selecting, AFailedBackendIsNotPassedOverInSilence) {
+  gpu.script("on probe crash");
+  const Outcome outcome = select({"--no-measure"});
+  EXPECT_EQ(outcome.out, "host:0\n");
+  EXPECT_THAT(outcome.err, HasSubstr("gpu failed"));
+}
+
+TEST_F(Selecting, WordsThatWouldDoNothingAreNamed) {
+  expect_refusal({"select", "--implementation", "mine"}, "needs an operation");
+  expect_refusal({"--op", "matmul", "select"}, "--op goes after select");
+  expect_refusal({"select", "--prefer", "card"}, "discrete");
+  EXPECT_EQ(sandbox.sonde({"bench", "--only", "compute.*,memry.*"}).err,
+            "sonde: no ceiling of this run matches memry.*\n");
+}
+
+TEST_F(Selecting, APredictionSaysWhyItHasNoTimeOrWouldNotFit) {
+  const auto predict = [&](const std::string& option, const std::string& word) {
+    return sandbox.sonde({"predict", "gpu", "--op", "matmul", "--no-measure", option, word});
+  };
+  EXPECT_THAT(predict("--dtype", "f64").out, HasSubstr("unsupported: it does not report f64"));
+  EXPECT_THAT(predict("--dtype", "f32").out, HasSubstr("sonde ops gpu:0 --measure"));
+  EXPECT_THAT(predict("--implementation", "x").out, HasSubstr("no timings of matmul in f32 by x"));
+  sandbox.json({"bench", "gpu"});
+  EXPECT_EQ(predict("--shape", "8x8x8").err, "");
+  const Outcome large = predict("--shape", "65536x65536x65536");
+  EXPECT_EQ(large.status, 0);
+  EXPECT_THAT(large.err, HasSubstr("needs 48 GiB of memory, and gpu:0 has 8 GiB"));
+}
+
 TEST_F(Selecting, FreeMemoryIsReadAfreshUnlessTheHostGivesIt) {
   Registry registry = open();
   const Job job{{}, 4 * gibibyte};
