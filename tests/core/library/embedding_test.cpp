@@ -66,7 +66,7 @@ TEST_F(Embedding, ReuseMeasuresOnlyWhatIsMissingOrDisturbed) {
 
   std::vector<std::string> opened;
   for (const auto& call : plugin.calls("open")) opened.push_back(call.detail);
-  EXPECT_THAT(opened, ElementsAre("compute.f32", "memory.read", "memory.read", "launch.latency"));
+  EXPECT_THAT(opened, ElementsAre("compute.f32", "memory.read", "launch.latency", "memory.read"));
 }
 
 TEST_F(Embedding, LeavesNoHandlerThreadDescriptorOrChildBehind) {
