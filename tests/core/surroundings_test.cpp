@@ -52,13 +52,14 @@ TEST_F(Surroundings, FewDescriptorsOnlySlowTheProbing) {
   EXPECT_EQ(ids_in(answer).size(), 13U);
 }
 
+// The sanitizers need a pipe for each check of a type, and terabytes of address space.
+#ifndef __SANITIZE_ADDRESS__
 TEST_F(Surroundings, TooFewDescriptorsIsAFailureThatIsNotRemembered) {
   const value answer = shell(sandbox, "ulimit -n 6; exec \"$0\" list --json").json();
   EXPECT_THAT(problems_of(answer, "fake"), HasSubstr("Too many open files"));
   EXPECT_THAT(ids_in(sandbox.json({"list"})), ElementsAre("fake:0"));
 }
 
-#ifndef __SANITIZE_ADDRESS__  // It reserves terabytes.
 TEST_F(Surroundings, LittleAddressSpaceOnlySlowsTheProbing) {
   for (int i = 0; i < 24; ++i)
     const FakePlugin more(sandbox, "p" + std::to_string(i), fake_device("a"));
