@@ -23,7 +23,11 @@ END
 # The SDK is built alone, without Boost, and moved before it is used.
 writing_plugins() {
   build_product
-  quietly cmake --install "$root/build/release" --prefix "$scratch/for-authors" --component runtime
+  build release sonde_kit
+  local component
+  for component in runtime sdk; do # The page finds the examples beside the command.
+    quietly cmake --install "$root/build/release" --prefix "$scratch/for-authors" --component $component
+  done
   quietly cmake -S "$root/sdk" -B "$scratch/sdk-build" -G Ninja -DCMAKE_UNITY_BUILD=ON
   quietly cmake --build "$scratch/sdk-build"
   quietly cmake --install "$scratch/sdk-build" --prefix "$scratch/sdk"
