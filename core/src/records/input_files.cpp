@@ -91,7 +91,8 @@ json::value parse_typed_json(std::string_view text) {
   lenient.allow_trailing_commas = true;
   json::error_code error;
   json::parser parser({}, lenient);
-  const std::string_view rest = text.substr(parser.write(text, error));
+  // After a slash that starts no comment, Boost.JSON 1.81 gives a count beyond the text.
+  const std::string_view rest = text.substr(std::min(parser.write(text, error), text.size()));
   if (!error) return parser.release();
   const std::string near(rest.substr(0, std::min<std::size_t>(rest.find_first_of("\r\n"), 24)));
   throw InputError("it is not valid JSON (" + error.message() +
