@@ -202,5 +202,12 @@ TEST_F(Recording, TheAutotunerRunsOnceForEachDriver) {
   EXPECT_GT(runs, 0);
 }
 
+TEST(InputFiles, AStraySlashIsAnInputError) {
+  for (const char* text : {"/16x16x16", R"({"op": /matmul"})", R"({"op": "add", /x})"}) {
+    EXPECT_THROW(parse_records(text), InputError) << text;
+    EXPECT_THROW(parse_job(text), InputError) << text;
+  }
+}
+
 }  // namespace
 }  // namespace sonde::test
