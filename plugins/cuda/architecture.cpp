@@ -2,46 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <sonde/peaks.hpp>
 
 namespace sonde::cuda {
 namespace {
 
 using plugin::TypeSupport;
 
-// Dense multiply-adds per multiprocessor per clock, summed in f32 or wider; 0 is none or unknown.
-// From the CUDA programming guide's throughput table and NVIDIA's whitepapers and datasheets.
-struct Architecture {
-  int capability;
-  std::string_view family;
-  int f32, f64, f16;
-  int matrix_f16, matrix_tf32, matrix_i8, matrix_fp8, matrix_f64;
-  // Hopper's datasheets rate its narrow matrix types at a lower clock than the driver reports.
-  double matrix_clock_share = 1;
-};
-
-// clang-format off
-constexpr auto architectures = std::to_array<Architecture>({
-    //                  vector          matrix
-    //                  f32  f64  f16   f16   tf32  i8    fp8   f64
-    {70,  "Volta",       64, 32,  128,  512,  0,    0,    0,    0},
-    {75,  "Turing",      64, 2,   128,  512,  0,    1024, 0,    0},
-    {80,  "Ampere",      64, 32,  256,  1024, 512,  2048, 0,    64},
-    {86,  "Ampere",     128, 2,   128,  512,  256,  1024, 0,    0},
-    {87,  "Ampere",     128, 2,   256,  1024, 512,  2048, 0,    0},
-    {89,  "Ada",        128, 2,   128,  512,  256,  1024, 1024, 0},
-    {90,  "Hopper",     128, 64,  256,  2048, 1024, 4096, 4096, 128, 1830.0 / 1980},
-    {100, "Blackwell",  128, 64,  0,    4096, 2048, 8192, 8192, 64},
-    {103, "Blackwell",  128, 2,   0,    4096, 2048, 0,    8192, 0},
-    {110, "Blackwell",  128, 0,   0,    4096, 0,    0,    8192, 0},
-    {120, "Blackwell",  128, 2,   128,  512,  256,  1024, 1024, 0},
-    {121, "Blackwell",  128, 2,   128,  512,  256,  1024, 1024, 0},
-});
-// clang-format on
-
-const Architecture* architecture_of(const Card& card) {
-  const auto* found = std::ranges::find(architectures, card.capability, &Architecture::capability);
-  return found == architectures.end() ? nullptr : found;
-}
+std::string architecture_name(const Card& card) { return "sm_" + std::to_string(card.capability); }
 
 bool is_named(const Card& card, std::string_view part) {
   return card.name.find(part) != std::string::npos;
@@ -71,28 +39,15 @@ void report_types(plugin::Report& report, const Card& card) {
   report.derive(SONDE_KEY_MIXED_PRECISION, support_for(card, f16) >= TypeSupport::native);
 }
 
-void report_peaks(plugin::Report& report, const Card& card, const Architecture& rates) {
-  using enum DataType;
-  const double clock = 1e3 * card.attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE).value_or(0);
-  const auto peak = [&](const char* units, DataType type, double per_clock) {
-    const double rate = 2 * per_clock * card.units * clock;
-    if (rate > 0)
-      report.derive(std::string(SONDE_KEY_THEORY).append(units).append(name_of(type)), rate);
-  };
-  peak(SONDE_CEILING_COMPUTE, f32, rates.f32);
-  peak(SONDE_CEILING_COMPUTE, f64, rates.f64);
-  peak(SONDE_CEILING_COMPUTE, f16, rates.f16);
-
+// The architecture's rates, less what this card lacks of them.
+plugin::Architecture rates_of(const Card& card, plugin::Architecture rates) {
+  if (!has_tensor_cores(card)) rates.matrix = {};
   // A GeForce sums floats in f32 at half the rate of the same chip under another brand.
-  const double floats = rates.matrix_clock_share * (is_named(card, "GeForce") ? 0.5 : 1);
-  for (const auto& [type, per_clock] : {std::pair{f16, rates.matrix_f16 * floats},
-                                        {bf16, rates.matrix_f16 * floats},
-                                        {tf32, rates.matrix_tf32 * floats},
-                                        {fp8, rates.matrix_fp8 * floats},
-                                        {i8, rates.matrix_i8 * rates.matrix_clock_share},
-                                        {f64, rates.matrix_f64}}) {
-    if (support_for(card, type) == TypeSupport::matrix) peak(SONDE_CEILING_MATRIX, type, per_clock);
+  if (is_named(card, "GeForce")) {
+    auto& matrix = rates.matrix;
+    for (double* rate : {&matrix.f16, &matrix.bf16, &matrix.tf32, &matrix.fp8}) *rate /= 2;
   }
+  return rates;
 }
 
 }  // namespace
@@ -105,8 +60,8 @@ TypeSupport support_for(const Card& card, DataType type) {
   switch (type) {
     case DataType::f64: {
       // Every card since Ampere takes the instruction, but few have units for it.
-      const Architecture* rates = architecture_of(card);
-      return rates != nullptr && rates->matrix_f64 > 0 ? matrix : native;
+      const auto* rates = plugin::find_architecture(architecture_name(card));
+      return rates != nullptr && rates->matrix.f64 > 0 ? matrix : native;
     }
     case DataType::f32:
     case DataType::i16:
@@ -123,13 +78,14 @@ TypeSupport support_for(const Card& card, DataType type) {
 }
 
 void report_architecture(plugin::Report& report, const Card& card) {
-  report.set(SONDE_KEY_ARCHITECTURE, "sm_" + std::to_string(card.capability));
+  report.set(SONDE_KEY_ARCHITECTURE, architecture_name(card));
   report.set("cuda.compute_capability",
              std::to_string(card.capability / 10) + "." + std::to_string(card.capability % 10));
   report_types(report, card);
-  if (const Architecture* rates = architecture_of(card)) {
+  if (const auto* rates = plugin::find_architecture(architecture_name(card))) {
     report.derive("cuda.family", rates->family);
-    report_peaks(report, card, *rates);
+    const double clock_hz = 1e3 * card.attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE).value_or(0);
+    plugin::report_peaks(report, rates_of(card, *rates), card.units, clock_hz);
   }
 }
 
