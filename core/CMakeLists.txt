@@ -23,7 +23,7 @@ find_package(CLI11 REQUIRED)
 file(GLOB core_sources CONFIGURE_DEPENDS
   src/model/*.cpp src/platform/*.cpp src/measure/*.cpp src/discovery/*.cpp src/cache/*.cpp
   src/analysis/*.cpp src/records/*.cpp src/registry/*.cpp src/report/*.cpp
-  src/conformance/*.cpp)
+  src/conformance/*.cpp src/snapshot/*.cpp src/fleet/*.cpp src/report/*/*.cpp)
 add_library(sonde_core STATIC ${core_sources})
 target_include_directories(sonde_core PUBLIC include src)
 target_include_directories(sonde_core SYSTEM PRIVATE ${SONDE_SPDLOG_INCLUDE} ${SONDE_FMT_INCLUDE})
@@ -69,6 +69,7 @@ set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_OPTIONS -O1)
 set_target_properties(sonde_cli PROPERTIES OUTPUT_NAME sonde RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_dependencies(sonde_cli sonde_worker)
 include(../sdk/template/embed.cmake)
+include(src/report/html/embed.cmake OPTIONAL)
 
 option(SONDE_PYTHON "Build the Python package's extension module" OFF)
 if(SONDE_PYTHON)

@@ -206,6 +206,14 @@ struct Parser {
               ->needs(operation);
         });
     add_decisions(top);
+    add(top, "export", "Write this machine's devices and measurements", export_machine,
+        [this](CLI::App& app) {
+          app.add_option("--format", arguments.export_format,
+                         "A snapshot (json), or for another program")
+              ->transform(CLI::IsMember(export_formats(), CLI::ignore_case));
+          app.add_option("-o,--output", arguments.output, "A file to write whole, and then rename")
+              ->type_name("FILE");
+        });
     add(top, "status", "Show free memory, load, clocks and throttling", status,
         [this](CLI::App& app) { add_devices(app); });
     add(top, "doctor", "Say why a device is missing or slow, and what to do", doctor);

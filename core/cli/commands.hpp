@@ -33,8 +33,10 @@ struct Arguments {
   Constraints constraints;
   bool explain = false;
   std::string format = "id";
+  std::string export_format = "json";
   bool recorded = false;
   std::string language = "c";
+  std::string output;
 };
 
 // A command fills `json` or `page`, as the arguments ask, and gives the exit status.
@@ -66,6 +68,11 @@ int predict(const Call& call);
 int record(const Call& call);
 int select(const Call& call);
 int advise(const Call& call);
+
+int export_machine(const Call& call);
+std::vector<std::string> export_formats();
+json::value snapshot_of(Registry& registry);
+std::string page_of(Registry& registry);
 
 // Names the recorded data that a decision had to do without.
 void remark_on_unread_records(const Call& call);

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <memory>
 #include <thread>
 
@@ -54,6 +55,24 @@ std::optional<std::string> read_whole(const std::string& path, std::size_t limit
   return content;
 }
 
+void replace_file(const std::string& path, std::string_view content, Durability durability,
+                  mode_t mode) {
+  std::string temporary = path + std::string(unfinished_mark) + "XXXXXX";
+  const Descriptor file = clear_of_streams(Descriptor(mkostemp(temporary.data(), O_CLOEXEC)));
+  try {
+    if (!file) throw_errno("writing " + path);
+    fchmod(file.get(), mode);
+    write_all(file.get(), content, path);
+    if (durability == Durability::synced && uninterrupted([&] { return fsync(file.get()); }) != 0)
+      throw_errno("writing " + path);
+    if (std::rename(temporary.c_str(), path.c_str()) != 0) throw_errno("replacing " + path);
+  } catch (...) {
+    unlink(temporary.c_str());
+    throw;
+  }
+  if (durability == Durability::synced) sync_folder_of(path);
+}
+
 }  // namespace
 
 // Here and below, modes are set outright, since a umask may take away even the owner's rights.
@@ -78,20 +97,22 @@ std::optional<std::string> read_input(const std::string& path, std::size_t limit
 
 void write_file(const std::string& path, std::string_view content, Durability durability) {
   make_folders_for(path);
-  std::string temporary = path + std::string(unfinished_mark) + "XXXXXX";
-  const Descriptor file = clear_of_streams(Descriptor(mkostemp(temporary.data(), O_CLOEXEC)));
-  try {
-    if (!file) throw_errno("writing " + path);
-    fchmod(file.get(), 0600);
-    write_all(file.get(), content, path);
-    if (durability == Durability::synced && uninterrupted([&] { return fsync(file.get()); }) != 0)
-      throw_errno("writing " + path);
-    if (std::rename(temporary.c_str(), path.c_str()) != 0) throw_errno("replacing " + path);
-  } catch (...) {
-    unlink(temporary.c_str());
-    throw;
+  replace_file(path, content, durability, 0600);
+}
+
+void write_output(const std::string& path, std::string_view content) {
+  struct stat old{};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) {
+    const Descriptor stream(open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY));
+    if (!stream) throw_errno("writing " + path);
+    return write_all(stream.get(), content, path);
   }
-  if (durability == Durability::synced) sync_folder_of(path);
+  // Reading the umask means setting it, so this is for the command and not for a host's process.
+  const mode_t mask = umask(0);
+  umask(mask);
+  replace_file(exists ? std::filesystem::canonical(path) : std::filesystem::absolute(path), content,
+               Durability::synced, exists ? old.st_mode & 0777 : 0666 & ~mask);
 }
 
 void remove_if_abandoned(const std::string& path) {

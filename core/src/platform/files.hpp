@@ -23,6 +23,9 @@ enum class Durability : std::uint8_t { replaceable, synced };
 // Writes a file whole and renames it, private to the user, making its folders. Throws.
 void write_file(const std::string& path, std::string_view content,
                 Durability durability = Durability::replaceable);
+// The same for a file that the user named, which gets the rights that a shell would give it, or
+// keeps its own. A link is followed, and a pipe or device is written to. Its folder must exist.
+void write_output(const std::string& path, std::string_view content);
 // Removes the file if it is what a killed write_file left, an hour ago or more.
 void remove_if_abandoned(const std::string& path);
 

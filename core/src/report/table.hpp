@@ -21,6 +21,9 @@ class Page {
   void table(const Row& header, std::vector<Row> rows, std::string_view alignment = {},
              std::size_t indent = 0);
 
+  // A whole document in another format, which has escaped its own text.
+  void document(std::string text) { text_ = std::move(text); }
+
   std::string text() && { return std::move(text_); }
 
  private:
