@@ -52,6 +52,7 @@ constexpr KeyRow probed_keys[] = {
     {SONDE_KEY_SOFTWARE, flag},
     {SONDE_KEY_PCI_ADDRESS, address},
     {SONDE_KEY_UUID, uuid},
+    {SONDE_KEY_DEVICE_FILE, {Type::text, "like /dev/dri/renderD128", 0, 0, "/dev/?*"}},
     {SONDE_KEY_PARTITION, flag},
     {SONDE_KEY_ARCHITECTURE, text},
     {SONDE_KEY_NUMA_NODE, number},

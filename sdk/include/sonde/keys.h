@@ -14,6 +14,8 @@
 #define SONDE_KEY_SOFTWARE "device.software"       /* A driver or emulator that runs on the CPU. */
 #define SONDE_KEY_PCI_ADDRESS "device.pci_address" /* 0000:3b:00.0 */
 #define SONDE_KEY_UUID "device.uuid"               /* 8-4-4-4-12 hex digits. */
+/* The node in /dev that gives access to this GPU and no other: /dev/dri/renderD128. */
+#define SONDE_KEY_DEVICE_FILE "device.file"
 #define SONDE_KEY_PARTITION                                            \
   "device.partition" /* A slice of a card: its address is not its own. \
                       */
