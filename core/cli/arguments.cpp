@@ -11,6 +11,18 @@
 namespace sonde::cli {
 namespace {
 
+bool reads_snapshots(Command command) {
+  constexpr Command readers[] = {list, show, ops, compare, predict, select, advise, export_machine};
+  return std::ranges::count(readers, command) > 0;
+}
+
+InputError snapshot_refusal(const CLI::App& app) {
+  return InputError{app.get_name() +
+                    " takes no --snapshot, which is for list, show, ops, compare, "
+                    "predict, select, advise and export; the others need the live machine or name "
+                    "their own files"};
+}
+
 struct Parser {
   Arguments& arguments;
   Command command = list;
@@ -36,6 +48,16 @@ struct Parser {
         ->type_name("A,B")
         ->allow_extra_args(false);
     add_seconds(app, "--timeout", arguments.timeout, "How long a plugin may take to answer (30)");
+    if (!reads_snapshots(command)) return;
+    app.add_option_function<std::string>(
+           "--snapshot",
+           [this](const std::string& path) {
+             // Or a shell variable that is not set would pass this machine off as another.
+             if (path.empty()) throw InputError("--snapshot needs a file");
+             arguments.snapshot = path;
+           },
+           "Answer from this export, and not from this machine; - for standard input")
+        ->type_name("FILE");
   }
 
   void add_devices(CLI::App& app) const {
@@ -264,6 +286,10 @@ Command parse_arguments(int count, char** words, Arguments& arguments) {
     return nullptr;
   } catch (const CLI::ParseError& error) {
     const CLI::App& app = reached(top);
+    const auto is_snapshot = [](const std::string& word) {
+      return word.substr(0, word.find('=')) == "--snapshot";
+    };
+    if (std::ranges::any_of(top.remaining(true), is_snapshot)) throw snapshot_refusal(app);
     for (const std::string& word : top.remaining()) {
       if (&app != &top && word.starts_with("--") && app.get_option_no_throw(word) != nullptr)
         throw InputError(word + " goes after " + app.get_name());
@@ -276,6 +302,10 @@ Command parse_arguments(int count, char** words, Arguments& arguments) {
     const bool unknown = error.get_exit_code() == static_cast<int>(CLI::ExitCodes::ExtrasError);
     throw InputError(error.what() + (unknown ? "; choose from " + join(choices, ", ") : ""));
   }
+  if (!arguments.snapshot.empty() && !reads_snapshots(parser.command))
+    throw snapshot_refusal(reached(top));
+  if (arguments.snapshot == "-" && arguments.file == "-")
+    throw InputError("only one file can be standard input");
   return parser.command;
 }
 

@@ -5,6 +5,7 @@
 
 #include "model/json.hpp"
 #include "report/table.hpp"
+#include "snapshot/writing.hpp"
 
 namespace sonde::cli {
 
@@ -13,6 +14,7 @@ struct Arguments {
   bool refresh = false;
   std::vector<std::string> backends;
   std::optional<double> timeout;
+  std::string snapshot;
 
   std::vector<std::string> devices;
   bool physical = false;
@@ -71,7 +73,7 @@ int advise(const Call& call);
 
 int export_machine(const Call& call);
 std::vector<std::string> export_formats();
-json::value snapshot_of(Registry& registry);
+inline json::value snapshot_of(Registry& registry) { return to_json(registry.snapshot()); }
 std::string page_of(Registry& registry);
 
 // Names the recorded data that a decision had to do without.

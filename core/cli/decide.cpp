@@ -6,29 +6,15 @@
 #include "commands.hpp"
 #include "model/refusals.hpp"
 #include "model/text.hpp"
-#include "platform/files.hpp"
 #include "report/advice_report.hpp"
 #include "report/decision_report.hpp"
 #include "report/machine_text.hpp"
+#include "snapshot/input_file.hpp"
 
 namespace sonde::cli {
 namespace {
 
 constexpr double usual_budget_seconds = 3;
-
-template <class Parse>
-auto parse_file(const std::string& path, Parse parse) {
-  // One byte past what the parsers take, so that they refuse a larger file.
-  const auto text =
-      platform::read_input(path == "-" ? "/dev/stdin" : path, (std::size_t{256} << 20) + 1);
-  if (!text)
-    throw InputError("cannot read " + path + ": " + std::generic_category().message(errno));
-  try {
-    return parse(*text);
-  } catch (const InputError& error) {
-    throw InputError((path == "-" ? "standard input" : path) + ": " + error.what());
-  }
-}
 
 double budget_of(const Arguments& arguments) {
   return arguments.no_measure ? 0 : arguments.budget.value_or(usual_budget_seconds);
@@ -271,7 +257,7 @@ int advise(const Call& call) {
   const Arguments& arguments = call.arguments;
   const std::string key =
       arguments.devices.empty() ? best_device(call.registry) : arguments.devices.front();
-  if (!arguments.no_measure) {
+  if (!arguments.no_measure && !call.registry.is_recorded()) {
     call.registry.bench({.devices = {key},
                          .only = {"*", "compute.f32.single_thread"},
                          .budget_seconds = budget_of(arguments),

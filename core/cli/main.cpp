@@ -5,6 +5,7 @@
 #include "arguments.hpp"
 #include "model/text.hpp"
 #include "platform/system.hpp"
+#include "report/machine_text.hpp"
 
 namespace sonde::cli {
 namespace {
@@ -45,12 +46,20 @@ int run(int count, char** words) {
     ProgressLine progress;
     Registry registry({.backends = arguments.backends,
                        .timeout_seconds = arguments.timeout,
-                       .progress = [&](auto device, auto what) { progress.show(device, what); }});
+                       .progress = [&](auto device, auto what) { progress.show(device, what); },
+                       .snapshot = arguments.snapshot});
+    if (registry.is_recorded()) {
+      // What a shell or another program will read must stay alone on standard output.
+      const bool is_read = command == select || command == export_machine;
+      if (!arguments.json) write_origin(is_read ? remarks : page, *registry.machine());
+    }
     if (arguments.refresh) registry.refresh();
     for (std::string& device : arguments.devices) {
       if (lower_case(device) == "auto") device = best_device(registry);
     }
     status = command({arguments, registry, page, answer, remarks});
+    if (registry.is_recorded() && answer.is_object())
+      answer.get_object()["snapshot"] = origin_json(*registry.machine());
   }
   std::fputs(std::move(remarks).text().c_str(), stderr);
   const std::string text = arguments.json ? json_text(answer) + "\n" : std::move(page).text();

@@ -1,9 +1,8 @@
 // The commands that measure.
-#include <fnmatch.h>
-
 #include <algorithm>
 
 #include "commands.hpp"
+#include "model/text.hpp"
 #include "report/advice_report.hpp"
 #include "report/machine_text.hpp"
 #include "report/support_report.hpp"
@@ -14,12 +13,10 @@ namespace {
 // One mistyped pattern among several would otherwise go unnoticed.
 void remark_on_idle_patterns(const Call& call, const Machine& measured) {
   for (const std::string& pattern : call.arguments.only) {
-    const auto matches = [&](const auto& ceiling) {
-      return fnmatch(pattern.c_str(), ceiling.first.c_str(), FNM_CASEFOLD) == 0;
-    };
+    const auto fits = [&](const auto& ceiling) { return matches(pattern, ceiling.first); };
     const auto has_it = [&](const Device& device) {
-      return std::ranges::any_of(device.measurements, matches) ||
-             std::ranges::any_of(device.failures, matches);
+      return std::ranges::any_of(device.measurements, fits) ||
+             std::ranges::any_of(device.failures, fits);
     };
     if (std::ranges::none_of(measured.devices, has_it))
       call.remarks.line("sonde: no ceiling of this run matches " + pattern);
@@ -34,8 +31,7 @@ int bench(const Call& call) {
       call.registry.bench({arguments.devices, arguments.only, arguments.full, arguments.budget});
   const auto has_figures = [](const Device& device) { return !device.measurements.empty(); };
   const auto is_mistyped = [](const Device& device) {
-    return device.failures.contains("device") &&
-           device.failures.at("device").starts_with("no ceiling matches");
+    return device.skipped == Device::Skipped::unmatched;
   };
   if (!measured.devices.empty() && std::ranges::all_of(measured.devices, is_mistyped)) {
     throw InputError(measured.devices.front().failures.at("device"));
@@ -85,8 +81,11 @@ int compare(const Call& call) {
   }
   Case what = parse_case(arguments.operation, arguments.type, arguments.shape);
   what.implementation = arguments.implementation;
+  const bool from_timings = call.registry.is_recorded() && arguments.iterations == 0;
   const SupportRow row =
-      call.registry.time({what}, {arguments.devices, arguments.iterations}).front();
+      (from_timings ? call.registry.support({what}, arguments.devices)
+                    : call.registry.time({what}, {arguments.devices, arguments.iterations}))
+          .front();
   call.json = race_json(row);
   write_race(call.page, row);
   return std::ranges::any_of(row.devices,

@@ -65,7 +65,10 @@ void bind_device(nb::module_& module) {
            })
       .def("measured", [](const HeldDevice& held,
                           std::string_view name) { return held.device->measured(name); })
-      .def("report", [](const HeldDevice& held) { return report(*held.device, Format::text); })
+      .def("report",
+           [](const HeldDevice& held) {
+             return labelled(*held.machine, report(*held.device, Format::text), Format::text);
+           })
       .def("__str__", read_device<&Device::id>)
       .def("__repr__", [](const HeldDevice& held) {
         return "<sonde.Device " + held.device->id() + " " + std::string(held.device->name()) + ">";
@@ -158,7 +161,8 @@ std::function<Result(Arguments...)> unraising(std::function<Result(Arguments...)
 
 void open_registry(Registry* self, Names plugin_folders, Names backends, Seconds timeout,
                    std::string cache_folder, std::string data_folder, decltype(Options::log) log,
-                   decltype(Options::progress) progress, decltype(Options::cancelled) cancelled) {
+                   decltype(Options::progress) progress, decltype(Options::cancelled) cancelled,
+                   std::string snapshot) {
   new (self) Registry({.plugin_folders = std::move(plugin_folders),
                        .backends = std::move(backends),
                        .timeout_seconds = timeout,
@@ -166,7 +170,8 @@ void open_registry(Registry* self, Names plugin_folders, Names backends, Seconds
                        .data_folder = std::move(data_folder),
                        .log = unraising(std::move(log)),
                        .progress = std::move(progress),
-                       .cancelled = unraising(std::move(cancelled))});
+                       .cancelled = unraising(std::move(cancelled)),
+                       .snapshot = std::move(snapshot)});
 }
 
 std::vector<HeldDevice> list_devices(Registry& self, const Names& names) {
@@ -209,6 +214,10 @@ void bind_reports(nb::class_<Registry>& registry) {
   def("advise", [](Registry& self, std::string_view device, std::string_view type) {
     return report(self.advise(device), self.hints(device, parse_type(type)), Format::json);
   });
+  def("export", [](Registry& self) { return export_json(self.snapshot()); });
+  def("labelled", [](Registry& self, std::string answer, bool text) {
+    return self.labelled(std::move(answer), text ? Format::text : Format::json);
+  });
   def("diagnose", [](Registry& self) { return report(self.diagnose(), Format::json); });
   def("records", [](Registry& self, std::string_view device) {
     return report(self.records(device), Format::json);
@@ -218,7 +227,7 @@ void bind_reports(nb::class_<Registry>& registry) {
 void bind_registry(nb::module_& module) {
   nb::class_<Registry> registry(module, "Registry");
   registry.def("__init__", open_registry, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),
-               nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none());
+               nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none(), nb::arg());
   const auto def = [&](const char* name, auto function) { def_released(registry, name, function); };
   def("devices", list_devices);
   def("backends", &Registry::backends);
@@ -243,6 +252,7 @@ void bind_registry(nb::module_& module) {
                      Value value) { self.set_flag(device, name, {std::move(value)}); });
   def("add_profile",
       [](Registry& self, std::string_view json) { return self.add_profile(parse_device(json)); });
+  def("is_recorded", &Registry::is_recorded);
   def("refresh", &Registry::refresh);
   def("clear_cache", &Registry::clear_cache);
   def("clear_recorded", &Registry::clear_recorded);

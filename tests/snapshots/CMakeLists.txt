@@ -1,0 +1,8 @@
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+sonde_add_test(snapshots ${sources} NEEDS sonde_cli fake_plugin)
+if(TARGET sonde_cpu)
+  add_dependencies(snapshots_test sonde_cpu)
+endif()
+if(NOT CMAKE_UNITY_BUILD)
+  target_precompile_headers(snapshots_test PRIVATE <gmock/gmock.h> <boost/json.hpp> <filesystem>)
+endif()

@@ -102,6 +102,9 @@ struct SONDE_API Device {
   // under "device", for a device that could not be measured at all.
   std::map<std::string, std::string, std::less<>> failures;
   bool faulty = false;  // Among those, something went wrong: it was not only left out.
+  std::string fault;    // The name of the first that did.
+  // Why a device with no fault was not measured: others have it, or no pattern fits its ceilings.
+  enum class Skipped : std::uint8_t { no, busy, unmatched } skipped = Skipped::no;
 
   std::string id() const;  // cuda:0
   std::string_view name() const { return properties.text(SONDE_KEY_NAME); }
@@ -137,6 +140,7 @@ struct SONDE_API Machine {
   std::vector<Backend> backends;
   std::vector<PluginFile> plugins;
   std::vector<Device> devices;
+  bool recorded = false;  // It was read from a snapshot: it is not this machine as it is now.
 
   // By id or key, in any letter case; a backend's name alone is its first device.
   // Throws InputError.

@@ -38,6 +38,9 @@ struct Options {
   std::function<bool()> cancelled = {};
   // If false, only in_process_plugins are used: no plugin file is loaded and no process starts.
   bool plugin_files = true;
+  // A file from `sonde export`, or "-" for standard input, to answer from in place of this machine.
+  // No plugin, cache or data is used, and of the options above only `backends` counts.
+  std::string snapshot = {};
 };
 
 struct BenchOptions {
@@ -47,6 +50,7 @@ struct BenchOptions {
   bool full = false;
   std::optional<double> budget_seconds = {};  // For each device.
   bool reuse = false;  // Only what the cache lacks, and never on a device that is in use.
+  bool yield = false;  // Skip a device that is in use or being measured, even if it is named.
 };
 
 struct TimingOptions {

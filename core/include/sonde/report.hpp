@@ -23,6 +23,10 @@ SONDE_API std::string report(const std::vector<Advice>& advice, const TuningHint
 SONDE_API std::string report(const Diagnosis& diagnosis, Format format);
 SONDE_API std::string report(const std::vector<Record>& records, Format format);
 
+// One of those answers about this machine, which says of which host and when if it is a recorded
+// one.
+SONDE_API std::string labelled(const Machine& machine, std::string answer, Format format);
+
 // Reads the backend, key, properties and measurements of a device's JSON. Throws InputError.
 SONDE_API Device parse_device(std::string_view text);
 

@@ -67,6 +67,7 @@ typedef struct sonde_options {
   void (*log)(void* context, int32_t level, const char* message);        /* From any thread. */
   void (*progress)(void* context, const char* device, const char* what); /* From the caller's. */
   int (*cancelled)(void* context); /* From any thread. Not 0 ends the calls that wait. */
+  const char* snapshot; /* A file from sonde_export, to answer from in place of this machine. */
 } sonde_options;
 
 sonde_error* sonde_open(const sonde_options* options, sonde_registry** registry);
@@ -229,6 +230,8 @@ sonde_error* sonde_advise(sonde_registry* registry, const char* device, const ch
 sonde_error* sonde_records(sonde_registry* registry, const char* device, int format, char** answer);
 /* Probes again, as sonde doctor does. */
 sonde_error* sonde_diagnose(sonde_registry* registry, int format, char** answer);
+/* What `sonde export` writes. A registry that stands on one says so in each answer of this kind. */
+sonde_error* sonde_export(sonde_registry* registry, char** json);
 /* {"backends": [{"name", "is_available", "is_gpu", "operations", "categories"}]} */
 sonde_error* sonde_backends(sonde_registry* registry, char** json);
 /* {"folder", "entries", "bytes"} */

@@ -10,6 +10,7 @@
 #include <sonde/reference.hpp>
 #include <sonde/report.hpp>
 #include <sonde/selection.hpp>
+#include <sonde/snapshot.hpp>
 #include <sonde/support.hpp>
 
 namespace sonde {
@@ -44,6 +45,14 @@ class SONDE_API Registry {
   std::vector<Status> status(const std::vector<std::string>& devices = {}) const;
   // Probes again, and says why a device is missing or slow.
   Diagnosis diagnose();
+
+  // All that is known, with no home folder's path in it. It measures nothing.
+  Snapshot snapshot() const;
+  // Whether it stands on Options::snapshot. Then a budget measures nothing, all memory counts as
+  // free, and the calls that need the live machine, its cache or its data throw InputError.
+  bool is_recorded() const;
+  // What `report` gave, and if this stands on a snapshot, of which host and when.
+  std::string labelled(std::string answer, Format format) const;
 
   // Measures ceilings and stores them. The answer has those devices, with this run's figures.
   Machine bench(const BenchOptions& options = {});

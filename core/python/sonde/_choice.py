@@ -36,7 +36,7 @@ class Choice:
 
     def explain(self) -> str:
         """The ranking, and the reason for each rejection."""
-        return self._selection.report()
+        return self._question[0].labelled(self._selection.report(), True)
 
     def __str__(self) -> str:
         return self.id

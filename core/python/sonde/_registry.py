@@ -27,13 +27,6 @@ def _bytes(size: int | str) -> int:
     return _core.parse_size(str(size))
 
 
-def _parsed(text: str) -> "Json":
-    import json
-
-    answer: Json = json.loads(text)
-    return answer
-
-
 class Registry:
     """Finds devices when first asked, and measures only when told to. Any thread may call it.
 
@@ -51,7 +44,10 @@ class Registry:
         log: "Callable[[int, str], object] | None" = None,
         progress: "Callable[[str, str], object] | None" = None,
         cancelled: "Callable[[], bool] | None" = None,
+        snapshot: "Folder | None" = None,
     ) -> None:
+        if snapshot is not None and not os.fspath(snapshot):
+            raise _core.InputError("the snapshot needs a file")
         self._options = (
             [os.fspath(folder) for folder in plugin_folders],
             _names(backends),
@@ -61,6 +57,7 @@ class Registry:
             log,
             progress,
             cancelled,
+            os.fspath(snapshot or ""),
         )
         self._opened: _core.Registry | None = None
 
@@ -70,6 +67,21 @@ class Registry:
         if self._opened is None:
             self._opened = _core.Registry(*self._options)
         return self._opened
+
+    def _parsed(self, text: str) -> "Json":
+        import json
+
+        answer: Json = json.loads(self._own.labelled(text, False))
+        return answer
+
+    @property
+    def is_recorded(self) -> bool:
+        """Whether it answers from a snapshot, and not from this machine."""
+        return self._own.is_recorded()
+
+    def export(self) -> str:
+        """The text of `sonde export`, which `Registry(snapshot=FILE)` opens anywhere."""
+        return self._own.export()
 
     def devices(self) -> list[Device]:
         return self._own.devices([])
@@ -149,11 +161,11 @@ class Registry:
 
     def show(self) -> "Json":
         """`sonde show`."""
-        return _parsed(self._own.show(False))
+        return self._parsed(self._own.show(False))
 
     def status(self, *devices: "Named") -> "Json":
         """`sonde status`."""
-        return _parsed(self._own.status(_names(devices)))
+        return self._parsed(self._own.status(_names(devices)))
 
     def bench(
         self,
@@ -164,34 +176,34 @@ class Registry:
         reuse: bool = False,
     ) -> "Json":
         """`sonde bench`. A budget of 0 is no limit."""
-        return _parsed(self._own.bench(_names(devices), _names(only), full, budget, reuse))
+        return self._parsed(self._own.bench(_names(devices), _names(only), full, budget, reuse))
 
     def time(self, case: Case, *devices: "Named", reuse: bool = False) -> "Json":
         """`sonde compare --op`."""
-        return _parsed(self._own.time(case, _names(devices), reuse))
+        return self._parsed(self._own.time(case, _names(devices), reuse))
 
     def support(self, *cases: Case, devices: "Iterable[Named]" = ()) -> "Json":
         """`sonde ops`. With no cases, for the whole catalogue."""
-        return _parsed(self._own.support(cases, _names(devices)))
+        return self._parsed(self._own.support(cases, _names(devices)))
 
     def compare(self, *devices: "Named") -> "Json":
         """`sonde compare`."""
-        return _parsed(self._own.compare(_names(devices)))
+        return self._parsed(self._own.compare(_names(devices)))
 
     def advise(self, device: "Named", dtype: str = "f32") -> "Json":
         """`sonde advise --no-measure`, with the tuning hints for that type."""
-        return _parsed(self._own.advise(_name(device), dtype))
+        return self._parsed(self._own.advise(_name(device), dtype))
 
     def diagnose(self) -> "Json":
         """`sonde doctor`."""
-        return _parsed(self._own.diagnose())
+        return self._parsed(self._own.diagnose())
 
     def record(self, device: "Named", timings: "Iterable[tuple[Case, float]]") -> None:
         """Stores a host's own times, in seconds. Each case names its implementation."""
         self._own.record(_name(device), list(timings))
 
     def records(self, device: "Named") -> "list[Json]":
-        return list(_parsed(self._own.records(_name(device)))["records"])
+        return list(self._parsed(self._own.records(_name(device)))["records"])
 
     def rank(self, case: Case) -> list[Ranked]:
         """The devices that have timings for the case, fastest first."""

@@ -23,6 +23,7 @@ std::string page_of(Write write) {
 std::string report(const Machine& machine, Format format) {
   if (format == Format::json) return json_text(to_json(machine));
   return page_of([&](Page& page) {
+    if (machine.recorded) write_origin(page, machine);
     write_devices(page, machine);
     write_backends(page, machine);
   });
@@ -83,14 +84,7 @@ std::string report(const Diagnosis& diagnosis, Format format) {
 }
 
 std::string report(const std::vector<Record>& records, Format format) {
-  if (format == Format::json) {
-    return json_text(json::object{{"records", array_of(records, [](const Record& record) {
-                                     json::object entry = to_json(record.what).as_object();
-                                     entry["seconds"] = record.seconds;
-                                     if (record.older) entry["older"] = true;
-                                     return entry;
-                                   })}});
-  }
+  if (format == Format::json) return json_text(json::object{{"records", array_of(records)}});
   std::vector<Page::Row> rows;
   rows.reserve(records.size());
   for (const Record& record : records) {

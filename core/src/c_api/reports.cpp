@@ -13,7 +13,7 @@ sonde_error* with_report(sonde_registry* registry, int format, char** answer, As
   return with_answer(registry, answer, [&](Registry& own) {
     if (format != SONDE_JSON && format != SONDE_TEXT)
       throw InputError("the format is SONDE_JSON or SONDE_TEXT");
-    return ask(own, static_cast<Format>(format));
+    return own.labelled(ask(own, static_cast<Format>(format)), static_cast<Format>(format));
   });
 }
 
@@ -107,6 +107,10 @@ sonde_error* sonde_diagnose(sonde_registry* registry, int format, char** answer)
                      [](Registry& own, Format form) { return report(own.diagnose(), form); });
 }
 
+sonde_error* sonde_export(sonde_registry* registry, char** json) {
+  return with_answer(registry, json, [](Registry& own) { return export_json(own.snapshot()); });
+}
+
 sonde_error* sonde_backends(sonde_registry* registry, char** json) {
   return with_answer(registry, json, [](Registry& own) {
     const auto describe = [&](const Registry::BackendInfo& backend) {
@@ -117,7 +121,8 @@ sonde_error* sonde_backends(sonde_registry* registry, char** json) {
                           {"operations", array_of(offered.operations)},
                           {"categories", array_of(offered.categories)}};
     };
-    return json_text(json::object{{"backends", array_of(own.backends(), describe)}});
+    return own.labelled(json_text(json::object{{"backends", array_of(own.backends(), describe)}}),
+                        Format::json);
   });
 }
 

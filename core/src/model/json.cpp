@@ -181,6 +181,18 @@ Operations operations_from(const json::value& value) {
   return operations;
 }
 
+json::value to_json(const Record& record) {
+  json::object object = to_json(record.what).as_object();
+  object["seconds"] = record.seconds;
+  if (record.rate > 0) object["rate"] = record.rate;
+  if (record.older) object["older"] = true;
+  return object;
+}
+
+json::object origin_json(const Machine& machine) {
+  return {{"host", machine.host}, {"taken_at", format_time(machine.taken_at)}};
+}
+
 json::value to_json(const Device& device) {
   json::object object{{"id", device.id()},
                       {"backend", device.backend},
@@ -196,9 +208,11 @@ json::value to_json(const Device& device) {
 }
 
 json::value to_json(const Machine& machine) {
-  json::object object{{"format", format_version},
-                      {"host", machine.host},
-                      {"taken_at", format_time(machine.taken_at)}};
+  json::object object;
+  if (machine.recorded) object["snapshot"] = origin_json(machine);
+  object["format"] = format_version;
+  object["host"] = machine.host;
+  object["taken_at"] = format_time(machine.taken_at);
   object["backends"] = array_of(machine.backends, backend_json);
   object["plugins"] = array_of(machine.plugins, plugin_file_json);
   object["devices"] = array_of(machine.devices);

@@ -3,7 +3,7 @@
 
 #include <boost/json/value.hpp>
 #include <cmath>
-#include <sonde/model.hpp>
+#include <sonde/prediction.hpp>
 
 namespace sonde {
 
@@ -11,6 +11,9 @@ namespace json = boost::json;
 
 inline constexpr int format_version = 1;
 inline constexpr std::size_t max_json_depth = 16;
+// Of a measurement in a snapshot. Any product or ratio of a few such is finite.
+inline constexpr double least_figure = 1e-30;
+inline constexpr double most_figure = 1e30;
 
 json::value parse_json(std::string_view text);
 // A number that is not finite becomes null.
@@ -20,9 +23,12 @@ json::value to_json(const Properties& properties);
 json::value to_json(const Measurement& measurement);
 json::value to_json(const Case& what);
 json::value to_json(const Operations& operations);
+json::value to_json(const Record& record);
 json::value to_json(const Device& device);
 json::value to_json(const Machine& machine);
 json::value to_json(const Status& status);
+// The field "snapshot" of every answer about a recorded machine.
+json::object origin_json(const Machine& machine);
 inline json::value to_json(const std::string& text) { return json::string(text); }
 
 Properties properties_from(const json::value& value);

@@ -1,5 +1,7 @@
 #include "model/text.hpp"
 
+#include <fnmatch.h>
+
 #include <algorithm>
 #include <array>
 #include <boost/locale/utf.hpp>
@@ -87,6 +89,10 @@ std::string digest(std::string_view text) {
     hash <<= 4;
   }
   return digits;
+}
+
+bool matches(const std::string& pattern, const std::string& name) {
+  return fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
 }
 
 std::string format_time(std::int64_t unix_time) {

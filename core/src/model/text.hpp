@@ -10,6 +10,8 @@ namespace sonde {
 
 std::string lower_case(std::string_view text);
 std::string_view trim(std::string_view text);
+// Whether a name fits a pattern such as "compute.*", in any letter case.
+bool matches(const std::string& pattern, const std::string& name);
 // The pieces between any of `separators`, trimmed. Empty ones are left out.
 std::vector<std::string> split(std::string_view text, std::string_view separators);
 

@@ -1,5 +1,3 @@
-#include <fnmatch.h>
-
 #include <set>
 
 #include "analysis/roofline.hpp"
@@ -13,12 +11,10 @@ namespace {
 
 bool is_chosen(const Offer& offer, const BenchOptions& options) {
   if (offer.ceiling.empty()) return false;
-  const auto matches = [&](const std::string& pattern) {
-    return fnmatch(pattern.c_str(), offer.ceiling.c_str(), FNM_CASEFOLD) == 0;
-  };
+  const auto fits = [&](const std::string& pattern) { return matches(pattern, offer.ceiling); };
   const bool named = std::ranges::count(options.only, offer.ceiling) > 0;
   if ((offer.flags & SONDE_CASE_FULL) != 0 && !options.full) return named;
-  return options.only.empty() || std::ranges::any_of(options.only, matches);
+  return options.only.empty() || std::ranges::any_of(options.only, fits);
 }
 
 void reject_if_impossible(Attempt& attempt, const Device& device, const std::string& ceiling) {
@@ -38,7 +34,8 @@ bool is_better(const Measurement& one, const Measurement& other) {
 }
 
 void add_attempt(Device& result, const std::string& ceiling, const Attempt& attempt) {
-  result.faulty = result.faulty || attempt.faulty;
+  if (attempt.faulty && !std::exchange(result.faulty, true)) result.fault = ceiling;
+  if (attempt.in_use || attempt.owned) result.skipped = Device::Skipped::busy;
   if (attempt.measurement) {
     const auto [kept, added] = result.measurements.try_emplace(ceiling, *attempt.measurement);
     if (!added && is_better(*attempt.measurement, kept->second))
@@ -55,6 +52,7 @@ void require_a_match(const std::vector<Offer>& offers, const std::vector<const O
   for (const Offer& offer : offers) {
     if (is_chosen(offer, {})) names.insert(offer.ceiling);
   }
+  if (!names.empty()) result.skipped = Device::Skipped::unmatched;
   result.failures["device"] = names.empty() ? "its plugin measures no ceiling"
                                             : "no ceiling matches " + join(options.only, ", ") +
                                                   "; choose from " + join(names, ", ");

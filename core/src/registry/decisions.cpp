@@ -80,7 +80,7 @@ class Selector {
     if (constraints_.live || (job_.memory_bytes > 0 && constraints_.free_memory.empty())) {
       while (ask_drivers(selection)) selection = decide();
     }
-    if (!(constraints_.budget_seconds > 0)) return selection;
+    if (!(constraints_.budget_seconds > 0) || state_.is_recorded()) return selection;
     Budget budget(constraints_.budget_seconds);
     measure_ceilings_of(selection, budget);
     selection = decide();
@@ -124,12 +124,12 @@ class Selector {
                const std::function<void(DeviceSession&, double)>& use) {
     if (ids.empty() || budget.is_spent()) return;
     auto left = static_cast<double>(ids.size());
-    state_.measure_each(ids, false, [&](DeviceSession& session) {
+    state_.measure_each(ids, Claim::usual, [&](DeviceSession& session) {
       // Or the ranks of a job that waited longest would decide on less than the others.
       budget.extend(session.waited_seconds());
       if (!budget.is_spent()) use(session, *budget.left() / left--);
       const Attempt& obstacle = session.obstacle();
-      if (obstacle.faulty || obstacle.reason.starts_with("busy"))
+      if (obstacle.faulty || obstacle.owned)
         states_[session.device().key].obstacle = obstacle.reason;
     });
   }
@@ -265,8 +265,8 @@ void Registry::calibrate(std::string_view device, const std::vector<Case>& cases
     defaults.push_back(usual);
     if (is_matmul) matmul_types.push_back(what.type);
   }
-  if (defaults.empty()) return;
-  state_->measure_each({profile.device.key}, false, [&](DeviceSession& session) {
+  if (defaults.empty() || is_recorded()) return;
+  state_->measure_each({profile.device.key}, Claim::usual, [&](DeviceSession& session) {
     measure_ceilings(
         session,
         {.only = ceilings_for(defaults), .budget_seconds = budget_seconds / 4, .reuse = true});

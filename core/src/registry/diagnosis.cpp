@@ -43,6 +43,7 @@ std::vector<IdlePart> idle_parts_in(const Inventory& inventory, const Settings& 
 }  // namespace
 
 Diagnosis Registry::diagnose() {
+  state_->require_live("a diagnosis");
   state_->refresh();
   state_->evidence();  // Reading the recorded timings shows which are damaged.
   const auto inventory = state_->inventory();

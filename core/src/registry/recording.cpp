@@ -9,12 +9,13 @@
 namespace sonde {
 
 void Registry::record(std::string_view device, const std::vector<Record>& records) {
-  state_->host_data.add_records(machine()->device(device), records);
+  state_->data_to_change().add_records(machine()->device(device), records);
   state_->forget_evidence();
 }
 
 std::vector<Record> Registry::records(std::string_view device) const {
-  return state_->host_data.records(machine()->device(device));
+  const auto known = state_->inventory();
+  return state_->records_of(*known, known->machine.device(device));
 }
 
 std::vector<Selection::Ranked> Registry::rank(const Case& what) const {
@@ -44,6 +45,7 @@ double Registry::autotune(std::string_view device, const Case& what,
     if (!known.older && known.what.shape == what.shape && answers(known.what, what))
       return known.seconds;
   }
+  state_->require_live("autotuning");
   const auto timed_run = [&](std::uint32_t iterations) {
     const platform::Stopwatch clock;
     run(iterations);
@@ -56,20 +58,20 @@ double Registry::autotune(std::string_view device, const Case& what,
 }
 
 void Registry::set_flag(std::string_view device, const std::string& name, const Property& value) {
-  state_->host_data.set_flag(machine()->device(device), name, value);
+  state_->data_to_change().set_flag(machine()->device(device), name, value);
   state_->forget();
 }
 
 std::string Registry::add_profile(const Device& device) {
   if (!is_wanted(state_->settings, lower_case(device.backend)))
     throw InputError("the profile's backend, " + device.backend + ", is not among those in use");
-  const std::string key = state_->host_data.add_profile(device);
+  const std::string key = state_->data_to_change().add_profile(device);
   state_->forget();
   return machine()->device(key).id();
 }
 
 void Registry::clear_recorded() {
-  state_->host_data.clear();
+  state_->data_to_change().clear();
   state_->forget();
 }
 

@@ -43,15 +43,17 @@ std::shared_ptr<const Machine> Registry::machine() const {
 void Registry::refresh() { state_->refresh(); }
 
 std::vector<Status> Registry::status(const std::vector<std::string>& devices) const {
+  state_->require_live("a device's status");
   return state_->status(devices);
 }
 
 Machine Registry::bench(const BenchOptions& options) {
   std::vector<Device> measured;
   const bool named = !options.devices.empty() && !options.reuse;
-  state_->measure_each(options.devices, named, [&](DeviceSession& session) {
-    measured.push_back(measure_ceilings(session, options));
-  });
+  const Claim claim = named ? Claim::named : Claim::usual;
+  state_->measure_each(
+      options.devices, options.yield ? Claim::yielding : claim,
+      [&](DeviceSession& session) { measured.push_back(measure_ceilings(session, options)); });
   Machine answer = *machine();
   answer.devices = std::move(measured);
   return answer;
@@ -63,7 +65,8 @@ std::vector<SupportRow> Registry::time(const std::vector<Case>& cases,
   std::vector<Case> whole;
   whole.reserve(rows.size());
   for (const SupportRow& row : rows) whole.push_back(row.what);
-  state_->measure_each(options.devices, !options.devices.empty(), [&](DeviceSession& session) {
+  const Claim claim = options.devices.empty() ? Claim::usual : Claim::named;
+  state_->measure_each(options.devices, claim, [&](DeviceSession& session) {
     const Operations operations = time_cases(session, whole, options);
     if (options.with_ceilings)
       measure_ceilings(session, {.only = ceilings_for(whole), .reuse = true});
@@ -79,16 +82,18 @@ std::vector<SupportRow> Registry::support(const std::vector<Case>& cases,
   std::vector<SupportRow> rows = rows_for(cases);
   const auto inventory = state_->inventory();
   for (const Device* device : devices_named(inventory->machine, devices)) {
-    add_column(rows, *device, state_->operations_of(inventory->route_to(*device)));
+    add_column(rows, *device, state_->operations_of(*inventory, *device));
   }
   return rows;
 }
 
 Registry::CacheInfo Registry::cache_info() const {
+  state_->require_live("the cache");
   return describe_cache(state_->settings.cache_folder);
 }
 
 void Registry::clear_cache() {
+  state_->require_live("the cache");
   clear_cache_folder(state_->settings.cache_folder);
   state_->forget();
 }

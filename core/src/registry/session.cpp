@@ -43,14 +43,15 @@ Status read_status(const Settings& settings, const Device& device, const Route& 
 }
 
 DeviceSession::DeviceSession(const Settings& settings, const Inventory& inventory,
-                             const Device& device, bool named)
+                             const Device& device, Claim claim)
     : settings_(settings),
       inventory_(inventory),
       device_(device),
       route_(inventory.route_to(device)),
-      named_(named),
+      claim_(claim),
       cache_(settings.cache_folder, settings.system_cache, settings.log),
-      lock_(cache_.lock_path(device), lock_wait_seconds, [&] { settings.stop_if_cancelled(); }),
+      lock_(cache_.lock_path(device), claim == Claim::yielding ? 0 : lock_wait_seconds,
+            [&] { settings.stop_if_cancelled(); }),
       channel_(settings, route_.source, route_.part.environment) {}
 
 // Closing lets a driver save the kernels that it compiled.
@@ -67,10 +68,14 @@ void DeviceSession::check_status() {
   const std::string_view share = live.text(SONDE_KEY_SHARE);
   if (checks_share_ && !share.empty() && share != device_.properties.text(SONDE_KEY_SHARE))
     throw ShareChanged();
-  if (live.flag(SONDE_KEY_IN_USE) && !named_ && !device_.runs_on_cpu()) {
-    obstacle_.reason = "in use by other processes; name it to measure it all the same";
+  if (live.flag(SONDE_KEY_IN_USE) && claim_ == Claim::yielding)
+    obstacle_ = {.reason = "in use by other processes", .in_use = true};
+  if (live.flag(SONDE_KEY_IN_USE) && claim_ == Claim::usual && !device_.runs_on_cpu()) {
+    obstacle_ = {.reason = "in use by other processes; name it to measure it all the same",
+                 .in_use = true};
   }
-  if (live.flag(SONDE_KEY_BUSY)) obstacle_.reason = "busy: another process owns it";
+  if (live.flag(SONDE_KEY_BUSY))
+    obstacle_ = {.reason = "busy: another process owns it", .owned = true};
 
   // Where the API tells nothing of memory, a failed allocation is a clean refusal.
   std::uint64_t available = available_memory(device_, live).value_or(std::uint64_t{4} << 30);
@@ -91,8 +96,13 @@ void DeviceSession::check_status() {
 const std::vector<Offer>& DeviceSession::offers() {
   if (offers_) return *offers_;
   offers_.emplace();
-  obstacle_.reason = lock_.contended() ? "another process has been measuring it for ten minutes"
-                                       : device_.unusable();
+  obstacle_.reason = device_.unusable();
+  if (lock_.contended()) {
+    obstacle_ = {.reason = claim_ == Claim::yielding
+                               ? "another process is measuring it"
+                               : "another process has been measuring it for ten minutes",
+                 .in_use = true};
+  }
   if (obstacle_.reason.empty()) check_status();
   if (obstacle_.reason.empty()) open();
   return *offers_;
@@ -125,7 +135,10 @@ Attempt DeviceSession::failure_in(const Reply& reply) const {
                            ? route_.part.name + ": " + reply.reason
                            : reply.reason;
   if (reply.status == SONDE_BUSY && !reason.starts_with("busy")) reason.insert(0, "busy: ");
-  return {.reason = reason, .wrong_output = flag_at(reply.body, "wrong"), .faulty = !refused};
+  return {.reason = reason,
+          .wrong_output = flag_at(reply.body, "wrong"),
+          .faulty = !refused,
+          .owned = reply.status == SONDE_BUSY};
 }
 
 Sampling DeviceSession::usual_sampling() const {
@@ -137,7 +150,10 @@ Sampling DeviceSession::usual_sampling() const {
 
 Attempt DeviceSession::measure(const Offer& offer, Sampling sampling) {
   if (!obstacle_.reason.empty() || (!is_open_ && !open()))
-    return {.reason = obstacle_.reason, .faulty = obstacle_.faulty};
+    return {.reason = obstacle_.reason,
+            .faulty = obstacle_.faulty,
+            .in_use = obstacle_.in_use,
+            .owned = obstacle_.owned};
   const std::string what = offer.ceiling.empty()
                                ? offer.operation + " " + offer.type + " " + to_string(offer.shape)
                                : offer.ceiling;

@@ -17,17 +17,25 @@ struct Attempt {
   std::string reason = {};
   bool wrong_output = false;  // Or a rate that cannot be.
   bool faulty = false;        // Anything but a clean refusal.
+  bool in_use = false;        // Others are using the device, so it was left alone.
+  bool owned = false;         // Another process owns the device, so nobody else can use it.
 };
 
 // Thrown on opening a device whose share is not the one that was probed: a power limit changes
 // without touching any file that a probe could name.
 class ShareChanged : public std::exception {};
 
+// How a session treats a device that others are using.
+enum class Claim : std::uint8_t {
+  named,     // It measures all the same.
+  usual,     // It leaves a GPU alone, and waits for another Sonde to finish.
+  yielding,  // It leaves any device alone, and waits for nobody.
+};
+
 class DeviceSession {
  public:
-  // A device that others are using is measured only if it is `named`.
   DeviceSession(const Settings& settings, const Inventory& inventory, const Device& device,
-                bool named);
+                Claim claim);
   ~DeviceSession();
 
   const Device& device() const { return device_; }
@@ -54,7 +62,7 @@ class DeviceSession {
   const Inventory& inventory_;
   const Device& device_;
   const Route& route_;
-  bool named_;
+  Claim claim_;
   CapabilityCache cache_;
   platform::FileLock lock_;
   Channel channel_;

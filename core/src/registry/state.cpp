@@ -9,21 +9,29 @@
 #include "model/text.hpp"
 #include "platform/system.hpp"
 #include "records/fit_store.hpp"
+#include "snapshot/reading.hpp"
 
 namespace sonde {
 namespace {
 
 // A recorded profile's backend needs no plugin.
-void require_known_backends(const Settings& settings, const Machine& machine) {
+void require_known_backends(const std::vector<std::string>& names, const Machine& machine) {
   std::set<std::string> known;
+  for (const Backend& backend : machine.backends) {
+    if (machine.recorded) known.insert(backend.name);
+  }
   for (const PluginFile& plugin : machine.plugins) {
     if (plugin.refusal != library_refusal) known.insert(plugin.name);
   }
   for (const Device& device : machine.devices) known.insert(device.backend);
-  for (const std::string& name : settings.backends) {
+  for (const std::string& name : names) {
     if (!known.contains(name))
       throw InputError("no backend is named '" + name + "'; choose from " + join(known, ", "));
   }
+}
+
+std::size_t position_in(const Inventory& inventory, const Device& device) {
+  return static_cast<std::size_t>(&device - inventory.machine.devices.data());
 }
 
 void add_recorded_problem(Machine& machine, const std::string& problem) {
@@ -51,6 +59,29 @@ std::vector<const Device*> devices_named(const Machine& machine,
   return devices;
 }
 
+Registry::State::State(Options options) : settings(options) {
+  if (options.snapshot.empty()) return;
+  snapshot_ = std::make_unique<Snapshot>(read_snapshot(options.snapshot));
+  // SONDE_BACKENDS speaks of this machine, and not of that one.
+  if (!options.backends.empty()) {
+    require_known_backends(settings.backends, snapshot_->machine);
+    keep_backends(*snapshot_, settings.backends);
+  }
+  inventory_ = std::make_shared<Inventory>(
+      Inventory{snapshot_->machine, std::vector<Route>(snapshot_->machine.devices.size())});
+}
+
+void Registry::State::require_live(std::string_view doing) const {
+  if (!is_recorded()) return;
+  throw InputError(std::string(doing) + " needs the live machine, and this is a snapshot of " +
+                   snapshot_->machine.host);
+}
+
+const HostData& Registry::State::data_to_change() const {
+  require_live("changing a host's data");
+  return host_data_;
+}
+
 std::shared_ptr<const Inventory> Registry::State::inventory() {
   {
     const std::scoped_lock lock(mutex_);
@@ -65,11 +96,11 @@ std::shared_ptr<const Inventory> Registry::State::discover_all(bool refresh) con
   auto found = std::make_shared<Inventory>(discover(settings, refresh));
   Machine& machine = found->machine;
   try {
-    host_data.apply_to(machine.devices);
+    host_data_.apply_to(machine.devices);
   } catch (const std::exception& error) {
     add_recorded_problem(machine, error.what());
   }
-  require_known_backends(settings, machine);
+  require_known_backends(settings.backends, machine);
   std::erase_if(machine.devices,
                 [&](const Device& device) { return !is_wanted(settings, device.backend); });
   found->routes.resize(machine.devices.size());  // A host's profile has no route.
@@ -88,9 +119,9 @@ std::shared_ptr<const Evidence> Registry::State::evidence(Depth depth) {
 
   const std::shared_ptr<const Inventory> known = inventory();
   std::shared_ptr<Inventory> with_problems;
-  const auto records_of = [&](const Device& device) -> std::vector<Record> {
+  const auto readable_records = [&](const Device& device) -> std::vector<Record> {
     try {
-      return host_data.records(device);
+      return records_of(*known, device);
     } catch (const std::runtime_error& error) {
       if (!with_problems) with_problems = std::make_shared<Inventory>(*known);
       add_recorded_problem(with_problems->machine, "the timings recorded for " + device.id() +
@@ -102,16 +133,20 @@ std::shared_ptr<const Evidence> Registry::State::evidence(Depth depth) {
       std::shared_ptr<const Machine>(known, &known->machine),
       [&](const Device& device) {
         if (depth == Depth::ceilings) return std::pair<Operations, std::vector<Record>>();
-        return std::pair(operations_of(known->route_to(device)), records_of(device));
+        return std::pair(operations_of(*known, device), readable_records(device));
       },
-      fits_kept_in(settings.cache_folder, settings.log));
+      is_recorded() ? FitModel(TimingModel::fit)
+                    : fits_kept_in(settings.cache_folder, settings.log));
   lock.lock();
   if (with_problems && inventory_ == known) inventory_ = std::move(with_problems);
   if (generation == generation_ && !kept) kept = read;
   return read;
 }
 
-void Registry::State::refresh() { replace(discover_all(true)); }
+void Registry::State::refresh() {
+  require_live("probing");
+  replace(discover_all(true));
+}
 
 void Registry::State::forget() { replace(nullptr); }
 
@@ -130,7 +165,15 @@ void Registry::State::replace(std::shared_ptr<const Inventory> inventory) {
   forget_evidence();
 }
 
-Operations Registry::State::operations_of(const Route& route) const {
+std::vector<Record> Registry::State::records_of(const Inventory& inventory,
+                                                const Device& device) const {
+  return is_recorded() ? snapshot_->records.at(position_in(inventory, device))
+                       : host_data_.records(device);
+}
+
+Operations Registry::State::operations_of(const Inventory& inventory, const Device& device) const {
+  if (is_recorded()) return snapshot_->operations.at(position_in(inventory, device));
+  const Route& route = inventory.route_to(device);
   return route.entry.empty() ? Operations{} : cache().operations(route.entry);
 }
 
@@ -146,13 +189,14 @@ std::vector<Status> Registry::State::status(const std::vector<std::string>& devi
   return all;
 }
 
-void Registry::State::measure_each(const std::vector<std::string>& devices, bool named,
+void Registry::State::measure_each(const std::vector<std::string>& devices, Claim claim,
                                    const std::function<void(DeviceSession&)>& use) try {
+  require_live("measuring");
   const std::shared_ptr<const Inventory> before = inventory();
   std::shared_ptr<const Inventory> current = before;
   for (const Device* wanted : devices_named(before->machine, devices)) {
     if (before->route_to(*wanted).entry.empty()) {
-      if (named)
+      if (claim == Claim::named)
         throw InputError(wanted->id() + " is a recorded profile, and no plugin can measure it");
       continue;
     }
@@ -161,7 +205,7 @@ void Registry::State::measure_each(const std::vector<std::string>& devices, bool
       const auto found = std::ranges::find(current->machine.devices, wanted->key, &Device::key);
       const bool still_there = found != current->machine.devices.end();
       session.emplace(settings, still_there ? *current : *before, still_there ? *found : *wanted,
-                      named);
+                      claim);
     };
     try {
       start();

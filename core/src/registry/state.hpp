@@ -18,7 +18,11 @@ std::vector<const Device*> devices_named(const Machine& machine,
 
 class Registry::State {
  public:
-  explicit State(Options options) : settings(std::move(options)) {}
+  explicit State(Options options);
+
+  bool is_recorded() const { return snapshot_ != nullptr; }
+  // Throws InputError on a snapshot.
+  void require_live(std::string_view doing) const;
 
   std::shared_ptr<const Inventory> inventory();
   enum class Depth : std::uint8_t { ceilings, timings };
@@ -32,22 +36,26 @@ class Registry::State {
   std::vector<Status> status(const std::vector<std::string>& devices);
 
   // Gives `use` a session with each device in turn, and then takes up what it stored.
-  // Unless they are `named`, devices that others are using are left alone.
-  void measure_each(const std::vector<std::string>& devices, bool named,
+  void measure_each(const std::vector<std::string>& devices, Claim claim,
                     const std::function<void(DeviceSession&)>& use);
 
-  Operations operations_of(const Route& route) const;
+  // Of a device of that inventory.
+  Operations operations_of(const Inventory& inventory, const Device& device) const;
+  std::vector<Record> records_of(const Inventory& inventory, const Device& device) const;
+  // Throws InputError on a snapshot.
+  const HostData& data_to_change() const;
   CapabilityCache cache() const {
     return {settings.cache_folder, settings.system_cache, settings.log};
   }
 
   const Settings settings;
-  const HostData host_data{settings.data_folder};
 
  private:
   std::shared_ptr<const Inventory> discover_all(bool refresh) const;
   void replace(std::shared_ptr<const Inventory> inventory);
 
+  const HostData host_data_{settings.data_folder};
+  std::unique_ptr<Snapshot> snapshot_;  // Only the constructor changes it.
   platform::SwapLock mutex_;
   std::shared_ptr<const Inventory> inventory_;
   std::array<std::shared_ptr<const Evidence>, 2> evidence_;  // By depth.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "model/json.hpp"
 #include "model/text.hpp"
 #include "report/units.hpp"
 
@@ -53,9 +54,26 @@ auto ceiling_order(std::string_view name) {
 
 }  // namespace
 
+void write_origin(Page& page, const Machine& machine) {
+  page.heading("Snapshot of " + machine.host + ", recorded at " + format_time(machine.taken_at));
+  page.gap();
+}
+
+std::string labelled(const Machine& machine, std::string answer, Format format) {
+  if (!machine.recorded) return answer;
+  if (format == Format::json) {
+    const std::string field = "{\"snapshot\":" + json_text(origin_json(machine));
+    if (answer.starts_with(field) || !answer.starts_with('{')) return answer;
+    return field + (answer == "{}" ? "" : ",") + answer.substr(1);
+  }
+  Page page(false);
+  write_origin(page, machine);
+  const std::string origin = std::move(page).text();
+  return answer.starts_with(origin) ? answer : origin + answer;
+}
+
 void write_devices(Page& page, const Machine& machine) {
   std::vector<Page::Row> rows;
-  rows.reserve(machine.devices.size());
   rows.reserve(machine.devices.size());
   for (const Device& device : machine.devices) {
     rows.push_back(
@@ -136,7 +154,6 @@ void write_properties(Page& page, const Properties& properties) {
 
 void write_ceilings(Page& page, const Device& device) {
   std::vector<std::string_view> names;
-  names.reserve(device.measurements.size());
   names.reserve(device.measurements.size());
   for (const auto& [name, measurement] : device.measurements) names.push_back(name);
   std::ranges::sort(names, {}, ceiling_order);

@@ -1,10 +1,13 @@
 #pragma once
 
-#include <sonde/model.hpp>
+#include <sonde/report.hpp>
 
 #include "report/table.hpp"
 
 namespace sonde {
+
+// Says that a machine is a recorded one: of which host, and when.
+void write_origin(Page& page, const Machine& machine);
 
 void write_devices(Page& page, const Machine& machine);
 void write_physical_devices(Page& page, const Machine& machine);

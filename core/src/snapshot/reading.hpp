@@ -1,0 +1,25 @@
+// Opening snapshots. Each of these throws InputError with the cause.
+#pragma once
+
+#include <sonde/snapshot.hpp>
+
+#include "model/json.hpp"
+
+namespace sonde {
+
+inline constexpr std::size_t max_snapshot_bytes = std::size_t{256} << 20;
+inline constexpr std::size_t max_snapshot_devices = 10000;
+
+// The machine is marked as recorded.
+Snapshot parse_snapshot(std::string_view text);
+// "-" is standard input.
+Snapshot read_snapshot(const std::string& path);
+
+// For other readers of the format: the text without a byte-order mark, if it can be a snapshot.
+std::string_view snapshot_text(std::string_view text);
+void require_known_format(const json::value* format);
+
+// Leaves out the other backends and their devices. With no names, it leaves out nothing.
+void keep_backends(Snapshot& snapshot, const std::vector<std::string>& names);
+
+}  // namespace sonde
