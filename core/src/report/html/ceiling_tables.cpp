@@ -1,0 +1,109 @@
+// Every ceiling beside its theoretical limit, in a table for each family of names.
+#include <algorithm>
+
+#include "report/html/parts.hpp"
+#include "report/units.hpp"
+
+namespace sonde::html {
+namespace {
+
+struct CeilingRow {
+  const Measurement* measured = nullptr;
+  double theory = 0;
+
+  double rate() const { return measured && measured->unit != Unit::seconds ? measured->value : 0; }
+};
+
+using Family = std::map<std::string_view, CeilingRow>;
+
+// Arithmetic first, then from the nearest memory to the farthest, then any others by name.
+std::pair<std::size_t, std::string_view> family_of(std::string_view ceiling) {
+  constexpr auto usual = std::to_array<std::string_view>(
+      {"compute", "matrix", "shared", "cache", "memory", "transfer", "launch"});
+  const std::string_view family = ceiling.substr(0, ceiling.find('.'));
+  return {std::ranges::find(usual, family) - usual.begin(), family};
+}
+
+Html ceiling_row(const Device& device, std::string_view name, const CeilingRow& row, double most) {
+  const Measurement* measured = row.measured;
+  const std::string key = SONDE_KEY_THEORY + std::string(name);
+  const Html label = tag("th", {{"scope", "row"}}, {shortened(name.substr(name.find('.') + 1), 60)});
+  const Html bar = tag("td.bars", {row.rate() > 0 || row.theory > 0
+                                       ? meter(row.rate() / most, row.theory / most,
+                                               measured != nullptr && measured->disturbed)
+                                       : Html()});
+  if (measured == nullptr) {
+    return tag("tr", {label, bar,
+                      tag("td.number quiet", {format_property(key, *device.properties.find(key))}),
+                      tag("td.marks", {}), tag("td.number quiet", {"theory"})});
+  }
+  std::string tip = "Spread " + format_percent(measured->spread) + ", " +
+                    counted(measured->samples, "sample") + ", " +
+                    shortened(measured->implementation, 60);
+  if (row.theory > 0) tip += "; in theory " + format_quantity(row.theory, measured->unit);
+  return tag("tr", {{"title", tip}},
+             {label, bar, tag("td.number", {format_quantity(measured->value, measured->unit)}),
+              tag("td.marks", {marks_of(*measured)}),
+              tag("td.number", {row.theory > 0 ? format_percent(measured->value / row.theory) : ""})});
+}
+
+Html family_table(const Device& device, std::string_view name, const Family& family) {
+  // Bars share a scale only with those of their unit.
+  const auto unit_of = [&](const CeilingRow& row) {
+    if (row.measured != nullptr) return row.measured->unit;
+    return name == "compute" || name == "matrix" ? Unit::operations : Unit::bytes;
+  };
+  std::map<Unit, double> most;
+  bool any_theory = false;
+  for (const auto& [ceiling, row] : family) {
+    most[unit_of(row)] = std::max({most[unit_of(row)], row.rate(), row.theory});
+    any_theory = any_theory || row.theory > 0;
+  }
+  Html rows;
+  for (const auto& [unit, greatest] : most) {
+    for (const auto& [ceiling, row] : family) {
+      if (unit_of(row) == unit) rows += ceiling_row(device, ceiling, row, greatest);
+    }
+  }
+  return tag("table.ceilings",
+             {tag("thead", {tag("tr", {tag("th", {{"colspan", "2"}}, {shortened(name, 40)}),
+                                       tag("th.number", {{"colspan", "3"}},
+                                           {any_theory ? "of theory" : ""})})}),
+              tag("tbody", {rows})});
+}
+
+}  // namespace
+
+Html ceiling_tables(const Device& device) {
+  std::map<std::pair<std::size_t, std::string_view>, Family> families;
+  bool disturbed = false;
+  for (const auto& [name, measurement] : device.measurements) {
+    if (size_on_curve(name) > 0) continue;
+    families[family_of(name)][name] = {&measurement, device.theory(name).value_or(0)};
+    disturbed = disturbed || measurement.disturbed;
+  }
+  bool lacking = families.empty();
+  for (const auto& [key, property] : device.properties.with_prefix(SONDE_KEY_THEORY)) {
+    const std::string_view name = std::string_view(key).substr(key.find('.') + 1);
+    if (device.measured(name) || !(device.properties.number(key) > 0)) continue;
+    families[family_of(name)][name].theory = *device.properties.number(key);
+    lacking = true;
+  }
+
+  Html tables;
+  for (const auto& [order, family] : families) tables += family_table(device, order.second, family);
+  const bool any_theory = !device.properties.with_prefix(SONDE_KEY_THEORY).empty();
+  Html legend;
+  if (!device.measurements.empty()) legend += tag("li", {meter(1, 0, false), "measured"});
+  if (disturbed) legend += tag("li", {meter(1, 0, true), "disturbed", disturbed_mark()});
+  if (any_theory) legend += tag("li", {meter(0, 1, false), "theory, derived"});
+  return all(
+      {tag("div.caption", {tag("h4", {any_theory ? "Ceilings against theory" : "Ceilings"}),
+                           tag("ul.legend", {legend})}),
+       tag("div.columns", {tables}),
+       lacking ? unmeasured(device.measurements.empty() ? "Not measured." : "Some are not measured.",
+                            command("bench", device, "--full"))
+               : Html()});
+}
+
+}  // namespace sonde::html

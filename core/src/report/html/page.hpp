@@ -1,0 +1,36 @@
+// The report as one web page, which needs no script, network or other file.
+#pragma once
+
+#include <sonde/advice.hpp>
+#include <sonde/diagnosis.hpp>
+#include <sonde/support.hpp>
+
+namespace sonde::html {
+
+struct OperationResult {
+  Case what;  // Of the catalogue.
+  Support support;
+  bool disturbed = false;
+};
+
+struct RouteDetail {
+  std::vector<OperationResult> operations;  // The same cases for every route.
+  std::vector<Advice> advice;
+};
+
+struct Subject {
+  const Machine& machine;
+  bool recorded = false;  // It comes from a snapshot.
+  std::vector<Finding> findings = {};
+  std::map<const Device*, RouteDetail> details = {};  // For each of detailed_routes.
+};
+
+// The routes that get charts. There is a limit, so that a page of any machine stays small.
+std::vector<const Device*> detailed_routes(const Machine& machine);
+
+// The catalogue's default cases.
+std::vector<OperationResult> results_of(const Device& device, const Operations& operations);
+
+std::string page(const Subject& subject);
+
+}  // namespace sonde::html

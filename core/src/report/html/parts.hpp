@@ -1,0 +1,44 @@
+// The parts of the page.
+#pragma once
+
+#include "report/html/markup.hpp"
+#include "report/html/outline.hpp"
+#include "report/html/page.hpp"
+
+namespace sonde::html {
+
+Html summary(const std::vector<Chip>& chips);
+Html verdict(const Subject& subject);
+Html problem_list(const Subject& subject);
+Html chip_section(const Chip& chip, const Subject& subject);
+Html roofline_figure(const Device& device, const std::vector<OperationResult>& operations);
+Html curve_figures(const Device& device);
+Html ceiling_tables(const Device& device);
+Html operation_tables(const std::vector<Chip>& chips, const Subject& subject);
+
+// What several of those use.
+
+std::string counted(std::size_t count, std::string_view noun);
+// 2027-01-02 09:16 UTC
+std::string time_text(std::int64_t unix_time);
+std::string id_of(const Device& device);
+// Discrete GPU · 16 GiB
+std::string description_of(const Device& device);
+// "sonde VERB ID OPTIONS". An id that a shell would not take as one plain word is left out.
+Html command(std::string_view verb, const Device& device, std::string_view options = {});
+// Says what is missing, and how to measure it.
+Html unmeasured(std::string_view what, const Html& command);
+// A figure with its unit in smaller type.
+Html quantity(std::string_view formatted);
+Html disturbed_mark();
+Html marks_of(const Measurement& measurement);
+// A bar and the track behind it, as shares of the whole width. 0 leaves one out.
+Html meter(double bar, double track, bool disturbed);
+// Folded, unless `open`.
+Html fold(std::string_view kind, bool open, const Html& title, const Html& content);
+// The BYTES of a ceiling called NAME@BYTES, and otherwise 0.
+std::uint64_t size_on_curve(std::string_view ceiling);
+// The name of the device's fastest FAMILY.TYPE ceiling, measured or else in theory. Empty if none.
+std::string fastest_ceiling(const Device& device, std::string_view family);
+
+}  // namespace sonde::html
