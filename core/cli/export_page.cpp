@@ -1,4 +1,5 @@
 // Gathers what the page shows. Nothing is measured.
+#include "analysis/diagnosis.hpp"
 #include "commands.hpp"
 #include "report/html/page.hpp"
 
@@ -6,15 +7,17 @@ namespace sonde::cli {
 
 std::string page_of(Registry& registry) {
   // First, since it probes again.
-  std::vector<Finding> findings = registry.diagnose().findings;
-  const auto machine = registry.machine();
-  html::Subject subject{*machine, false, std::move(findings)};
-  const std::vector<Case> cases = default_cases();
-  for (const Device* device : html::detailed_routes(*machine)) {
-    html::RouteDetail& detail = subject.details[device];
-    detail.advice = registry.advise(device->key);
-    for (const SupportRow& row : registry.support(cases, {device->key}))
-      detail.operations.push_back({row.what, row.devices.front().second});
+  Diagnosis diagnosis = registry.is_recorded() ? Diagnosis() : registry.diagnose();
+  const Snapshot snapshot = registry.snapshot();
+  const Machine& machine = snapshot.machine;
+  if (machine.recorded)
+    diagnosis = diagnosis_of({machine, std::vector<Status>(machine.devices.size()), {}, {}, {}});
+
+  html::Subject subject{machine, std::move(diagnosis.findings)};
+  for (const Device* device : html::detailed_routes(machine)) {
+    const std::size_t position = device - machine.devices.data();
+    subject.details[device] = {html::results_of(*device, snapshot.operations.at(position)),
+                               registry.advise(registry.machine()->devices.at(position).key)};
   }
   return html::page(subject);
 }

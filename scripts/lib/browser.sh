@@ -15,5 +15,7 @@ report_in_browser() {
   quietly "$sonde" bench cpu:0 --full
   quietly "$sonde" ops cpu:0 --measure
   "$sonde" export --format html --output here.html
+  "$sonde" export --output here.json
+  "$sonde" export --snapshot here.json --format html --output recorded.html
   timeout 900 /usr/bin/python3 -B "$root/tests/page/check_pages.py" ./*.html
 }

@@ -115,7 +115,8 @@ TEST(RooflineChart, HasAMarkForEachRunAndNoneForAnEstimate) {
   const Sample sample = gpu_server(1, 1);
   std::size_t runs = 0;
   std::size_t estimates = 0;
-  for (const auto& result : html::results_of(sample.machine.devices[0], sample.operations.at("cuda:0")))
+  for (const auto& result :
+       html::results_of(sample.machine.devices[0], sample.operations.at("cuda:0")))
     ++(result.support.verified ? runs : estimates);
 
   ASSERT_GT(estimates, 0);

@@ -1,3 +1,4 @@
+#include <boost/json/serialize.hpp>
 #include <set>
 
 #include "model/text.hpp"
@@ -33,8 +34,9 @@ std::vector<std::string> skeleton_of(const std::string& page) {
 }
 
 TEST(Markup, TakesEveryStringAsText) {
-  EXPECT_EQ(html::tag("p.a b", {{"title", "\"'><"}}, {"<i>&amp;", html::tag("b", {"\n\xff"})}).markup(),
-            "<p class=\"a b\" title=\"&quot;&#39;&gt;&lt;\">&lt;i&gt;&amp;amp;<b>\\x0a\uFFFD</b></p>");
+  EXPECT_EQ(
+      html::tag("p.a b", {{"title", "\"'><"}}, {"<i>&amp;", html::tag("b", {"\n\xff"})}).markup(),
+      "<p class=\"a b\" title=\"&quot;&#39;&gt;&lt;\">&lt;i&gt;&amp;amp;<b>\\x0a\uFFFD</b></p>");
 }
 
 TEST(Markup, ShortensBetweenCharacters) {
@@ -50,7 +52,8 @@ TEST(Page, HostileTextAddsNoElementOrAttribute) {
     const std::string body = between(page, "<body>", "</body>");
     SCOPED_TRACE(printable(text.substr(0, 40)));
 
-    for (const std::string& element : skeleton_of(page)) ASSERT_TRUE(known.contains(element)) << element;
+    for (const std::string& element : skeleton_of(page))
+      ASSERT_TRUE(known.contains(element)) << element;
     EXPECT_EQ(between(page, "<title>", "</title>").find('<'), std::string::npos);
     EXPECT_TRUE(printable(body) == body) << "it has controls or invalid UTF-8";
     EXPECT_LT(page.size(), 400000);
@@ -69,11 +72,15 @@ TEST(Page, NeedsNothingElseAndItsPolicyAdmitsOnlyItsOwnStyle) {
   const Sandbox sandbox;
   const std::string style = sandbox.write("style", between(page, "<style>", "</style>"));
   const std::string hash =
-      sandbox.run({"sh", "-c", "sha256sum <\"$0\" | cut -c-64 | tr a-f A-F | basenc -d --base16 | base64", style}).out;
+      sandbox
+          .run({"sh", "-c",
+                "sha256sum <\"$0\" | cut -c-64 | tr a-f A-F | basenc -d --base16 | base64", style})
+          .out;
 
   EXPECT_EQ(between(page, "Content-Security-Policy\" content=\"", "\""),
             "default-src &#39;none&#39;; base-uri &#39;none&#39;; form-action &#39;none&#39;; "
-            "style-src &#39;sha256-" + std::string(trim(hash)) + "&#39;");
+            "style-src &#39;sha256-" +
+                std::string(trim(hash)) + "&#39;");
   for (const char* outside : {"<script", "<link", " src=", " style=", "url(", "@import", "://"})
     EXPECT_EQ(page.find(outside), std::string::npos) << outside;
 }
@@ -100,6 +107,10 @@ TEST(Page, HoldsAnyCeilingAgainstItsTheory) {
 TEST(Page, TellsRunsFromEstimatesAndMarksTheFastestRun) {
   Sample sample = gpu_server(1, 2);
   const Case add = default_cases().front();
+  for (const char* id : {"cuda:0", "opencl:0"}) {
+    std::erase_if(sample.operations[id].timings,
+                  [](const Timing& timing) { return timing.what.operation == "add"; });
+  }
   sample.operations["cuda:0"].timings.front() = {add, {.value = 2e-3, .disturbed = true}};
   sample.operations["opencl:0"].timings.front() = {add, {.value = 1e-3}};
 
@@ -184,6 +195,25 @@ TEST_F(PageCommand, ShowsWhatWasMeasured) {
   EXPECT_THAT(page, HasSubstr("matmul f32 512x512x512 26.8 µs optimal"));
   EXPECT_THAT(page, HasSubstr("Batch small requests"));
   EXPECT_THAT(page, HasSubstr("No fault found"));
+}
+
+TEST_F(PageCommand, SaysOfASnapshotThatItIsRecordedOfWhichHostAndWhen) {
+  sandbox.json({"bench"});
+  sandbox.json({"ops", "--measure"});
+  boost::json::value snapshot = sandbox.json({"export"});
+  snapshot.at("host") = "far<away>";
+  snapshot.at("taken_at") = "2026-05-04T03:02:01Z";
+  const std::string file = sandbox.write("far.json", serialize(snapshot));
+  const int probes = plugin.count("probe");
+
+  const std::string page = words({"--snapshot", file});
+
+  EXPECT_THAT(page, HasSubstr("Recorded. This page was made from a snapshot of far&lt;away&gt; , "
+                              "taken 2026-05-04 03:02 UTC."));
+  EXPECT_THAT(page, HasSubstr("matmul f32 512x512x512 26.8 µs optimal"));
+  EXPECT_THAT(page, HasSubstr("Batch small requests"));
+  EXPECT_THAT(page, HasSubstr("No fault recorded"));
+  EXPECT_EQ(plugin.count("probe"), probes);
 }
 
 TEST_F(PageCommand, PutsAFaultBeforeTheDevices) {

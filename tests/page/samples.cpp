@@ -68,10 +68,7 @@ Operations scattered_timings(const Device& device, std::mt19937& random) {
   Operations timed;
   for (const Case& what : default_cases()) {
     if (const auto recipe = compose::recipe_for(what); !recipe.empty() && random() % 3 > 0) {
-      for (const auto& ingredient : recipe) {
-        const auto& [block, runs] = ingredient;
-        timed.timings.push_back({block, {.value = 1e-4}});
-      }
+      for (const auto& [block, runs] : recipe) timed.timings.push_back({block, {.value = 1e-4}});
       continue;
     }
     const Roofline roofline(device, *find_operation(what.operation), what.type);
@@ -88,7 +85,7 @@ Operations scattered_timings(const Device& device, std::mt19937& random) {
 std::string Sample::page() const {
   const Diagnosis diagnosis =
       diagnosis_of({machine, std::vector<Status>(machine.devices.size()), {}, {}, {}});
-  html::Subject subject{machine, recorded, diagnosis.findings};
+  html::Subject subject{machine, diagnosis.findings};
   for (const Device* device : html::detailed_routes(machine)) {
     const auto found = operations.find(device->id());
     const Operations known = found == operations.end() ? Operations() : found->second;
@@ -157,7 +154,7 @@ Sample unmeasured_cards(int cards) {
 Sample named_throughout(const std::string& text) {
   Sample sample = gpu_server(2, 2);
   Machine& machine = sample.machine;
-  sample.recorded = true;
+  machine.recorded = true;
   machine.host = text;
   machine.backends = {{text, State::failed, {text}}, {text, State::absent, {text + "."}}};
   machine.plugins.push_back({text, text, text, text});
@@ -187,11 +184,11 @@ std::vector<std::string> hostile_texts() {
           "</title></style></svg></table></details><!-- ]]> <plaintext>",
           std::string("a\0b\x1b[31m\r\n\t\x7f", 12),
           // NOLINTNEXTLINE(misc-misleading-bidirectional)
-          "\xe2\x80\xae" "drawkcab \xe2\x81\xa7\xd7\xa9\xd7\x9c\xd7\x95\xd7\x9d",
-          "\xff\xfe\xc0\xbc" "b>\xed\xa0\x80\xf0\x9f<",
-          "x; touch injected $(id)",
-          std::string(20000, 'W'),
-          std::string(20000, '\x80')};
+          "\xe2\x80\xae"
+          "drawkcab \xe2\x81\xa7\xd7\xa9\xd7\x9c\xd7\x95\xd7\x9d",
+          "\xff\xfe\xc0\xbc"
+          "b>\xed\xa0\x80\xf0\x9f<",
+          "x; touch injected $(id)", std::string(20000, 'W'), std::string(20000, '\x80')};
 }
 
 }  // namespace sonde::test

@@ -8,7 +8,6 @@ namespace sonde::test {
 struct Sample {
   Machine machine;
   std::map<std::string, Operations> operations = {};  // By id.
-  bool recorded = false;
 
   // Through the same analysis as the command's.
   std::string page() const;

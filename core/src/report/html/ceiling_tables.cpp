@@ -27,7 +27,8 @@ std::pair<std::size_t, std::string_view> family_of(std::string_view ceiling) {
 Html ceiling_row(const Device& device, std::string_view name, const CeilingRow& row, double most) {
   const Measurement* measured = row.measured;
   const std::string key = SONDE_KEY_THEORY + std::string(name);
-  const Html label = tag("th", {{"scope", "row"}}, {shortened(name.substr(name.find('.') + 1), 60)});
+  const Html label =
+      tag("th", {{"scope", "row"}}, {shortened(name.substr(name.find('.') + 1), 60)});
   const Html bar = tag("td.bars", {row.rate() > 0 || row.theory > 0
                                        ? meter(row.rate() / most, row.theory / most,
                                                measured != nullptr && measured->disturbed)
@@ -41,10 +42,11 @@ Html ceiling_row(const Device& device, std::string_view name, const CeilingRow& 
                     counted(measured->samples, "sample") + ", " +
                     shortened(measured->implementation, 60);
   if (row.theory > 0) tip += "; in theory " + format_quantity(row.theory, measured->unit);
-  return tag("tr", {{"title", tip}},
-             {label, bar, tag("td.number", {format_quantity(measured->value, measured->unit)}),
-              tag("td.marks", {marks_of(*measured)}),
-              tag("td.number", {row.theory > 0 ? format_percent(measured->value / row.theory) : ""})});
+  return tag(
+      "tr", {{"title", tip}},
+      {label, bar, tag("td.number", {format_quantity(measured->value, measured->unit)}),
+       tag("td.marks", {marks_of(*measured)}),
+       tag("td.number", {row.theory > 0 ? format_percent(measured->value / row.theory) : ""})});
 }
 
 Html family_table(const Device& device, std::string_view name, const Family& family) {
@@ -65,11 +67,12 @@ Html family_table(const Device& device, std::string_view name, const Family& fam
       if (unit_of(row) == unit) rows += ceiling_row(device, ceiling, row, greatest);
     }
   }
-  return tag("table.ceilings",
-             {tag("thead", {tag("tr", {tag("th", {{"colspan", "2"}}, {shortened(name, 40)}),
-                                       tag("th.number", {{"colspan", "3"}},
-                                           {any_theory ? "of theory" : ""})})}),
-              tag("tbody", {rows})});
+  return tag(
+      "table.ceilings",
+      {tag("thead",
+           {tag("tr", {tag("th", {{"colspan", "2"}}, {shortened(name, 40)}),
+                       tag("th.number", {{"colspan", "3"}}, {any_theory ? "of theory" : ""})})}),
+       tag("tbody", {rows})});
 }
 
 }  // namespace
@@ -97,13 +100,13 @@ Html ceiling_tables(const Device& device) {
   if (!device.measurements.empty()) legend += tag("li", {meter(1, 0, false), "measured"});
   if (disturbed) legend += tag("li", {meter(1, 0, true), "disturbed", disturbed_mark()});
   if (any_theory) legend += tag("li", {meter(0, 1, false), "theory, derived"});
-  return all(
-      {tag("div.caption", {tag("h4", {any_theory ? "Ceilings against theory" : "Ceilings"}),
-                           tag("ul.legend", {legend})}),
-       tag("div.columns", {tables}),
-       lacking ? unmeasured(device.measurements.empty() ? "Not measured." : "Some are not measured.",
-                            command("bench", device, "--full"))
-               : Html()});
+  return all({tag("div.caption", {tag("h4", {any_theory ? "Ceilings against theory" : "Ceilings"}),
+                                  tag("ul.legend", {legend})}),
+              tag("div.columns", {tables}),
+              lacking ? unmeasured(device.measurements.empty() ? "Not measured."
+                                                               : "Some are not measured.",
+                                   command("bench", device, "--full"))
+                      : Html()});
 }
 
 }  // namespace sonde::html

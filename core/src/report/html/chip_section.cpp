@@ -62,14 +62,16 @@ Html advice_list(const Device& device, const std::vector<Advice>& advice) {
                            : tag("p.note", {"Its figures suggest nothing to change."})});
   }
   return all({title, tag("ul.advice", {first}),
-              rest.empty() ? Html()
-                           : fold("more", false, std::to_string(advice.size() - most_unfolded) + " more",
-                                  tag("ul.advice", {rest}))});
+              rest.empty()
+                  ? Html()
+                  : fold("more", false, std::to_string(advice.size() - most_unfolded) + " more",
+                         tag("ul.advice", {rest}))});
 }
 
 Html route_body(const Device& device, const RouteDetail& detail) {
   if (!device.unusable().empty())
-    return all({facts_of(device), tag("p.fault", {"Unusable: ", shortened(device.unusable(), 600)})});
+    return all(
+        {facts_of(device), tag("p.fault", {"Unusable: ", shortened(device.unusable(), 600)})});
   return all({facts_of(device), roofline_figure(device, detail.operations), curve_figures(device),
               ceiling_tables(device), advice_list(device, detail.advice)});
 }
@@ -94,16 +96,15 @@ Html chip_section(const Chip& chip, const Subject& subject) {
   Html body;
   for (const Device* route : chip.detailed()) {
     const Html own = route_body(*route, subject.details.at(route));
-    const Html title =
-        all({tag("span.id", {id_of(*route)}),
-             tag("span", {tag("bdi", {shortened(route->name())}),
-                          route->is_software() ? " (software)" : ""}),
-             brief_figures(*route)});
+    const Html title = all({tag("span.id", {id_of(*route)}),
+                            tag("span", {tag("bdi", {shortened(route->name())}),
+                                         route->is_software() ? " (software)" : ""}),
+                            brief_figures(*route)});
     body += route == &chip.lead() ? own : fold("route", false, title, own);
   }
   if (const std::size_t left = chip.routes.size() - chip.detailed().size(); left > 0) {
-    body += tag("p.note", {counted(left, "more route"), " to it: ",
-                           tag("code", {"sonde list --physical"})});
+    body += tag("p.note",
+                {counted(left, "more route"), " to it: ", tag("code", {"sonde list --physical"})});
   }
   const Html title = all({tag("h3", {tag("bdi", {chip.name})}),
                           tag("span.id lead", {id_of(chip.lead())}), brief_figures(chip.lead())});

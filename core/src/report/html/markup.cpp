@@ -65,13 +65,12 @@ Html all(Children children) {
 
 std::string shortened(std::string_view text, std::size_t most) {
   std::size_t characters = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const bool continues = (static_cast<unsigned char>(text[at]) & 0xC0) == 0x80;
-    // Invalid text may continue for ever.
-    if ((!continues && ++characters > most) || at >= 4 * most)
-      return std::string(text.substr(0, at)) + "…";
+  // Cleaning first makes each invalid byte a character, and keeps at least one too many.
+  std::string clean = printable(text.substr(0, 4 * (most + 1)));
+  for (std::size_t at = 0; at < clean.size(); ++at) {
+    if ((clean[at] & 0xC0) != 0x80 && ++characters > most) return clean.substr(0, at) + "…";
   }
-  return std::string(text);
+  return clean;
 }
 
 std::string coordinate(double value) {

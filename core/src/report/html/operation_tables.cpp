@@ -130,9 +130,9 @@ Html operation_tables(const std::vector<Chip>& chips, const Subject& subject) {
                             "of that route's own roofline which the run reached."});
   }
   if (!columns.back().is_timed()) {
-    notes += unmeasured(columns.front().is_timed() ? "Some routes are not timed."
-                                                   : "No run has verified these.",
-                        measure);
+    notes += unmeasured(
+        columns.front().is_timed() ? "Some routes are not timed." : "No run has verified these.",
+        measure);
   }
   return tag("section", {{"id", "operations"}},
              {tag("h2", {"Operations"}), tag("div.card", {notes, tables})});

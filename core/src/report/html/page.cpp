@@ -20,11 +20,11 @@ Html page_header(const Subject& subject, std::size_t chips) {
       "header",
       {tag("p.eyebrow", {"Sonde report"}), tag("div.title", {tag("h1", {host}), verdict(subject)}),
        tag("p.quiet", {counted(chips, "physical device"), " · ",
-                       counted(machine.devices.size(), "route"), " · ", when}),
-       subject.recorded
-           ? tag("p.recorded", {tag("strong", {"Recorded."}), " This page was made from a snapshot of ",
-                                host, ", taken ", when, "."})
-           : Html()});
+                       counted(machine.devices.size(), "route"), " · ", tag("span.when", {when})}),
+       subject.machine.recorded ? tag("p.recorded", {tag("strong", {"Recorded."}),
+                                                     " This page was made from a snapshot of ",
+                                                     host, ", taken ", when, "."})
+                                : Html()});
 }
 
 Html page_footer() {
@@ -37,10 +37,11 @@ Html page_footer() {
        }) {
     key += tag("li", {tag("b", {mark}), " ", meaning});
   }
-  return tag("footer", {tag("ul", {key}),
-                        tag("p", {"A figure is the median of runs whose output was checked. A "
-                                  "multiply-add counts as two operations. Made by Sonde " SONDE_VERSION
-                                  "."})});
+  return tag(
+      "footer",
+      {tag("ul", {key}),
+       tag("p", {"A figure is the median of runs whose output was checked. A "
+                 "multiply-add counts as two operations. Made by Sonde " SONDE_VERSION "."})});
 }
 
 }  // namespace
@@ -54,22 +55,23 @@ std::string page(const Subject& subject) {
   // A fault is news, and anything less can wait until the end.
   const bool faulty = std::ranges::any_of(subject.findings, &Finding::is_fault);
   const Html problems = problem_list(subject);
-  const Html body =
-      tag("body",
-          {page_header(subject, chips.size()),
-           tag("main", {summary(chips), faulty ? problems : Html(),
-                        devices.empty() ? Html() : tag("section", {tag("h2", {"Devices"}), devices}),
-                        operation_tables(chips, subject), faulty ? Html() : problems}),
-           page_footer()});
+  const Html body = tag(
+      "body",
+      {page_header(subject, chips.size()),
+       tag("main", {summary(chips), faulty ? problems : Html(),
+                    devices.empty() ? Html() : tag("section", {tag("h2", {"Devices"}), devices}),
+                    operation_tables(chips, subject), faulty ? Html() : problems}),
+       page_footer()});
 
-  const std::string policy = "default-src 'none'; base-uri 'none'; form-action 'none'; style-src '" +
-                             stylesheet_hash() + "'";
+  const std::string policy =
+      "default-src 'none'; base-uri 'none'; form-action 'none'; style-src '" + stylesheet_hash() +
+      "'";
   const Html head = all(
       {tag("meta", {{"charset", "utf-8"}}, {}),
        tag("meta", {{"http-equiv", "Content-Security-Policy"}, {"content", policy}}, {}),
        tag("meta", {{"name", "viewport"}, {"content", "width=device-width, initial-scale=1"}}, {}),
-       tag("title",
-           {host_of(subject.machine), subject.recorded ? " (recorded)" : "", " · Sonde report"})});
+       tag("title", {host_of(subject.machine), subject.machine.recorded ? " (recorded)" : "",
+                     " · Sonde report"})});
   return "<!doctype html>\n<html lang=\"en\"><head>" + head.markup() + "<style>" +
          std::string(stylesheet()) + "</style></head>\n" + body.markup() + "</html>\n";
 }

@@ -20,7 +20,6 @@ struct RouteDetail {
 
 struct Subject {
   const Machine& machine;
-  bool recorded = false;  // It comes from a snapshot.
   std::vector<Finding> findings = {};
   std::map<const Device*, RouteDetail> details = {};  // For each of detailed_routes.
 };

@@ -79,7 +79,8 @@ std::vector<Tick> ticks_of(const Axis& axis, double length, bool horizontal) {
   for (int power = first; power <= last; ++power) {
     for (const int multiple : {1, 2, 5}) {
       const double value = multiple * std::pow(base, power);
-      if ((multiple > 1 && !fine) || value < 0.999 * axis.low || value > 1.001 * axis.high) continue;
+      if ((multiple > 1 && !fine) || value < 0.999 * axis.low || value > 1.001 * axis.high)
+        continue;
       if (power % stride == 0) {
         ticks.push_back({value, axis.label(value)});
       } else if (!axis.binary) {
@@ -96,6 +97,8 @@ Plot::Plot(Point size, const Axis& x, const Axis& y) : size_(size), x_(x), y_(y)
            .bottom = size.y - (x.title.empty() ? 24 : 42)};
   for (const Tick& tick : ticks_of(y_, area_.bottom - area_.top, false))
     area_.left = std::max(area_.left, width_of(tick.label) + 8);
+  for (const Tick& tick : ticks_of(x_, area_.right - area_.left, true))
+    area_.right -= std::max(0.0, at(tick.value, y.low).x + width_of(tick.label) / 2 + 2 - size.x);
   draw_axes();
 }
 
@@ -151,8 +154,9 @@ void Plot::marker(Point position, std::size_t shape, bool hollow, std::string_vi
 bool Plot::label_point(Point position, std::string_view text) {
   const Point half{width_of(text) / 2 + 1.5, line_height / 2};
   // Nearest first: beside the point, under and over it, and then askew. A far one gets a leader.
-  for (const double reach : {8.0, 12.0, 20.0, 30.0, 44.0, 60.0}) {
-    for (const double degrees : {0, 180, 90, 270, 45, 135, 315, 225, 20, 160, 340, 200, 65, 115, 295, 245}) {
+  for (const double reach : {8.0, 14.0, 21.0, 30.0, 44.0, 60.0}) {
+    for (const double degrees :
+         {0, 180, 90, 270, 45, 135, 315, 225, 20, 160, 340, 200, 65, 115, 295, 245}) {
       const double angle = degrees * std::numbers::pi / 180;
       const Point way{std::cos(angle), std::sin(angle)};
       const Point edge{position.x + reach * way.x, position.y + reach * way.y};

@@ -1,5 +1,6 @@
 // What is wrong with the machine, and which backends it lacks.
 #include <algorithm>
+#include <set>
 
 #include "report/html/parts.hpp"
 
@@ -10,30 +11,34 @@ constexpr std::size_t most_unfolded_findings = 8;
 
 Html finding_item(std::string_view kind, std::string_view subject, std::string_view problem,
                   std::string_view remedy) {
-  return tag("li", {tag("span", {{"class", "badge " + std::string(kind)}}, {kind}),
-                    tag("div", {tag("p", {tag("strong", {tag("bdi", {shortened(subject)})}), " ",
-                                          shortened(problem, 1000)}),
-                                remedy.empty() ? Html() : tag("p.note", {shortened(remedy, 1000)})})});
+  return tag("li",
+             {tag("span", {{"class", "badge " + std::string(kind)}}, {kind}),
+              tag("div", {tag("p", {tag("strong", {tag("bdi", {shortened(subject)})}), " ",
+                                    shortened(problem, 1000)}),
+                          remedy.empty() ? Html() : tag("p.note", {shortened(remedy, 1000)})})});
 }
 
 }  // namespace
 
 Html verdict(const Subject& subject) {
   const std::size_t faults = std::ranges::count_if(subject.findings, &Finding::is_fault);
+  const char* none = subject.machine.recorded ? "No fault recorded" : "No fault found";
   return tag("a", {{"class", faults > 0 ? "verdict fault" : "verdict"}, {"href", "#problems"}},
-             {faults > 0 ? counted(faults, "fault") : "No fault found"});
+             {faults > 0 ? counted(faults, "fault") : none});
 }
 
 Html problem_list(const Subject& subject) {
   std::vector<Html> items;
+  std::set<std::string_view> told;
   for (const Finding& finding : subject.findings) {
+    told.insert(finding.problem);
     items.push_back(finding_item(finding.is_fault ? "fault" : "remark", finding.subject,
                                  finding.problem, finding.remedy));
   }
   for (const Backend& backend : subject.machine.backends) {
     if (backend.state != State::absent) continue;
     for (const std::string& problem : backend.problems) {
-      if (std::ranges::count(subject.findings, problem, &Finding::problem) == 0)
+      if (!told.contains(problem))
         items.push_back(finding_item("absent", backend.name, problem, ""));
     }
   }
@@ -46,11 +51,12 @@ Html problem_list(const Subject& subject) {
     content += fold("more", false, std::to_string(items.size() - most_unfolded_findings) + " more",
                     tag("ul.findings", {rest}));
   }
-  if (subject.recorded) {
+  if (subject.machine.recorded) {
     content += tag("p.note", {"A snapshot holds no live state, such as throttling. For that, run ",
                               tag("code", {"sonde doctor"}), " on the machine."});
   }
-  return tag("section", {{"id", "problems"}}, {tag("h2", {"Problems"}), tag("div.card", {content})});
+  return tag("section", {{"id", "problems"}},
+             {tag("h2", {"Problems"}), tag("div.card", {content})});
 }
 
 }  // namespace sonde::html

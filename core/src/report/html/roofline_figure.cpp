@@ -66,9 +66,7 @@ class RooflineChart {
     Plot plot(narrow ? Point{330, 400} : Point{900, 450}, x_, y_);
     const double bandwidth = slopes_.front().value;
     const auto corner = [&](double rate, double slope) { return plot.at(rate / slope, rate); };
-    const auto foot = [&](double slope) {
-      return corner(std::max(y_.low, x_.low * slope), slope);
-    };
+    const auto foot = [&](double slope) { return corner(std::max(y_.low, x_.low * slope), slope); };
     plot.line("under",
               {plot.at(x_.low, y_.low), foot(bandwidth), corner(highest_, bandwidth),
                plot.at(x_.high, highest_), plot.at(x_.high, y_.low)},
@@ -97,8 +95,8 @@ class RooflineChart {
                       roof.label(Unit::bytes, narrow));
     }
     label_runs(plot, narrow);
-    return plot.svg(narrow ? "narrow" : "wide",
-                    "Roofline of " + id_of(device_) + " with " + counted(runs_.size(), "operation"));
+    return plot.svg(narrow ? "narrow" : "wide", "Roofline of " + id_of(device_) + " with " +
+                                                    counted(runs_.size(), "operation"));
   }
 
   Html legend() const {
@@ -154,8 +152,7 @@ class RooflineChart {
     const double steepest = std::ranges::max(slopes_, {}, &Roof::value).value;
     highest_ = highest.value;
     x_ = {std::min({0.1, lowest.value / bandwidth / 8, highest_ / steepest / 2}),
-          std::max(10.0, 12 * highest_ / bandwidth), intensity_label, false,
-          "operations per byte"};
+          std::max(10.0, 12 * highest_ / bandwidth), intensity_label, false, "operations per byte"};
     y_ = {lowest.value / 8, 2.2 * highest_, prefixed, false, "operations per second"};
     for (const Run& run : runs_) {
       x_.low = std::min(x_.low, run.intensity / 2.5);
@@ -186,9 +183,8 @@ class RooflineChart {
     for (const Run& run : runs_) {
       const Point position = plot.at(run.intensity, run.rate);
       const std::string& name = run.result->what.operation;
-      const auto near = std::ranges::find_if(spots, [&](const Spot& spot) {
-        return distance(spot.position, position) < 5;
-      });
+      const auto near = std::ranges::find_if(
+          spots, [&](const Spot& spot) { return distance(spot.position, position) < 5; });
       if (near == spots.end()) {
         spots.push_back({position, name, name});
       } else {
@@ -199,15 +195,16 @@ class RooflineChart {
     // Those in a crowd have the fewest places to choose from, and so choose first.
     std::multimap<std::ptrdiff_t, const Spot*, std::greater<>> by_crowding;
     for (const Spot& spot : spots) {
-      const auto is_close = [&](const Spot& other) { return distance(spot.position, other.position) < 26; };
+      const auto is_close = [&](const Spot& other) {
+        return distance(spot.position, other.position) < 26;
+      };
       by_crowding.emplace(std::ranges::count_if(spots, is_close), &spot);
     }
     for (const auto& [crowding, spot] : by_crowding) {
       const auto& [position, first, names, others] = *spot;
       const bool whole = others == 0 || (!narrow && names.size() <= 36);
       if (whole && plot.label_point(position, names)) continue;
-      if (others > 0)
-        plot.label_point(position, first + " +" + std::to_string(others));
+      if (others > 0) plot.label_point(position, first + " +" + std::to_string(others));
     }
   }
 
@@ -229,11 +226,11 @@ Html roofline_figure(const Device& device, const std::vector<OperationResult>& o
     return all({title, unmeasured("Its roofs are not measured.", command("bench", device))});
   return tag("figure.roofline",
              {tag("figcaption", {title, chart.legend()}), chart.draw(false), chart.draw(true),
-              chart.has_runs() ? tag("p.note", {"Each mark is a verified run. Under a slope, memory "
-                                                "limits it; under a flat roof, arithmetic does. "
-                                                "Data in a cache can lift it above the slope."})
-                               : unmeasured("No operation is timed.",
-                                            command("ops", device, "--measure"))});
+              chart.has_runs()
+                  ? tag("p.note", {"Each mark is a verified run. Under a slope, memory "
+                                   "limits it; under a flat roof, arithmetic does. "
+                                   "Dotted slopes are those of the caches."})
+                  : unmeasured("No operation is timed.", command("ops", device, "--measure"))});
 }
 
 }  // namespace sonde::html

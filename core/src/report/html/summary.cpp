@@ -75,12 +75,13 @@ Html summary_row(const Chip& chip, const Scales& scales, bool alone) {
     lack = tag("p.note", {"Not measured: ", command("bench", lead)});
   }
   const Html name = tag("bdi", {chip.name});
-  return tag("div.glance",
-             {tag("div", {tag("h3", {chip.anchor.empty()
-                                         ? name
-                                         : tag("a", {{"href", "#" + chip.anchor}}, {name})}),
-                          tag("p.note", {description_of(lead)}), tag("p.ids", {routes}), lack}),
-              tag("dl", {cells})});
+  return tag(
+      "div.glance",
+      {tag("div",
+           {tag("h3",
+                {chip.anchor.empty() ? name : tag("a", {{"href", "#" + chip.anchor}}, {name})}),
+            tag("p.note", {description_of(lead)}), tag("p.ids", {routes}), lack}),
+       tag("dl", {cells})});
 }
 
 }  // namespace
@@ -115,7 +116,8 @@ Html summary(const std::vector<Chip>& chips) {
   }
   Html detailed;
   Html others;
-  for (const Chip& chip : chips) (chip.anchor.empty() ? others : detailed) += summary_row(chip, scales, chips.size() == 1);
+  for (const Chip& chip : chips)
+    (chip.anchor.empty() ? others : detailed) += summary_row(chip, scales, chips.size() == 1);
   if (!others.empty()) {
     const Html note = tag("p.note", {"These have no charts here. For all the figures of one, run ",
                                      tag("code", {"sonde show DEVICE"})});
@@ -123,8 +125,9 @@ Html summary(const std::vector<Chip>& chips) {
                      all({note, others}));
   }
   if (disturbed) {
-    detailed += tag("p.note", {disturbed_mark(), " Disturbed by other work. On an idle machine, run ",
-                               tag("code", {"sonde bench"})});
+    detailed +=
+        tag("p.note", {disturbed_mark(), " Disturbed by other work. On an idle machine, run ",
+                       tag("code", {"sonde bench"})});
   }
   return tag("section.card summary", {{"aria-label", "Summary"}}, {detailed});
 }
