@@ -1,0 +1,45 @@
+#include <sonde/probing.hpp>
+
+#include "compute_device.hpp"
+#include "matrix.hpp"
+#include "properties.hpp"
+#include "system.hpp"
+
+namespace sonde::metal {
+namespace {
+
+class MetalPlugin : public plugin::Plugin {
+ public:
+  void probe(plugin::Report& report) override {
+    const Pool pool;
+    report.depends_on_file(runtime().metal.path());
+    // The frameworks have no files of their own to change when macOS is updated.
+    report.depends_on_file(plugin::system_path("/System/Library/CoreServices/SystemVersion.plist"));
+    for (const char* variable : validation_variables) report.depends_on_variable(variable);
+    const std::vector<Gpu> gpus = list_gpus();
+    // A failure is not remembered for long, and every Mac has a GPU that may yet appear.
+    if (gpus.empty()) {
+      throw PluginError(SONDE_FAILED,
+                        "Metal lists no GPU: a sandbox or a virtual machine may be hiding it");
+    }
+    report_gpus(report, gpus);
+  }
+
+  void status(const std::string& key, plugin::Report& report) override {
+    const Pool pool;
+    report_status(report, find_gpu(key));
+  }
+
+  std::unique_ptr<plugin::Device> open(const plugin::DeviceOptions& options) override {
+    const Pool pool;
+    const Gpu gpu = find_gpu(options.key);
+    std::unique_ptr<kit::ComputeDevice> device = open_compute_device(gpu);
+    std::unique_ptr<kit::OwnCases> own = matrix_cases(gpu, device->traits());
+    return kit::make_device(std::move(device), options, std::move(own));
+  }
+};
+
+}  // namespace
+}  // namespace sonde::metal
+
+SONDE_PLUGIN(sonde::metal::MetalPlugin, "metal", SONDE_VERSION)

@@ -1,0 +1,22 @@
+// The kernels as Metal Shading Language.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace sonde::metal {
+
+// Where every kernel takes its parameters.
+inline constexpr std::uint64_t parameters_index = 8;
+
+struct KernelSource {
+  std::string text;
+  std::string function;
+  std::uint32_t workgroup = 0;
+  std::uint32_t simd_width = 0;  // That it counts on, or 0.
+};
+
+// Of a portable kernel, or of tile_product_f16 or tile_product_bf16.
+KernelSource kernel_source(const std::string& name);
+
+}  // namespace sonde::metal

@@ -1,0 +1,56 @@
+#include <algorithm>
+
+#include "properties.hpp"
+#include "registry.hpp"
+#include "system.hpp"
+
+namespace sonde::metal {
+namespace {
+
+struct ReadingRow {
+  const char* statistic;
+  const char* key;
+  std::int64_t most;  // A driver gives 0, or rubbish, for a sensor that is asleep.
+};
+
+// AMD's drivers alone have these.
+constexpr auto reading_rows = std::to_array<ReadingRow>({
+    {"Total Power(W)", SONDE_KEY_POWER, 2000},
+    {"Temperature(C)", SONDE_KEY_TEMPERATURE, 150},
+});
+
+// Metal counts only this process's buffers, and the driver's statistics everyone's.
+void report_free_memory(plugin::Report& report, const Gpu& gpu, const Owned& statistics) {
+  if (!gpu.is_unified())
+    return report.set(SONDE_KEY_MEMORY_FREE, number_in(statistics, "vramFreeBytes"));
+  const Unsigned limit = send::working_set_size(gpu.id());
+  const auto used = number_in(statistics, "In use system memory");
+  if (used && limit != 0)
+    report.derive(SONDE_KEY_MEMORY_FREE, limit - std::min<Unsigned>(*used, limit));
+}
+
+}  // namespace
+
+void report_status(plugin::Report& report, const Gpu& gpu) {
+  const Owned statistics =
+      RegistryEntry(send::registry_id(gpu.id())).dictionary("PerformanceStatistics");
+  report_free_memory(report, gpu, statistics);
+
+  auto percent = number_in(statistics, "Device Utilization %");
+  if (!percent) percent = number_in(statistics, "GPU Activity(%)");
+  if (percent) report.set(SONDE_KEY_LOAD, std::min(*percent / 100.0, 1.0));
+  const std::int64_t megahertz = number_in(statistics, "Core Clock(MHz)").value_or(0);
+  if (megahertz >= 10 && megahertz <= 10'000)
+    report.set(SONDE_KEY_CURRENT_CLOCK, megahertz * 1'000'000);
+  for (const auto& [statistic, key, most] : reading_rows) {
+    const std::int64_t value = number_in(statistics, statistic).value_or(0);
+    if (value > 0 && value <= most) report.set(key, static_cast<double>(value));
+  }
+
+  const ThermalState heat = send::thermal_state(process_info());
+  if (heat == ThermalState::serious) report.set(SONDE_KEY_THROTTLING, "serious thermal state");
+  if (heat == ThermalState::critical) report.set(SONDE_KEY_THROTTLING, "critical thermal state");
+  report.set(SONDE_KEY_SHARE, current_share());
+}
+
+}  // namespace sonde::metal
