@@ -7,6 +7,8 @@
 #include <sonde/probing.hpp>
 #include <utility>
 
+#include "pci_card.hpp"
+
 namespace sonde::plugin {
 
 std::string system_path(std::string_view path) {
@@ -66,6 +68,8 @@ void report_pci_address(Report& report, const std::string& address) {
   const auto node = parse_integer(read_text(folder + "/numa_node").value_or(""));
   if (node >= 0) report.set(SONDE_KEY_NUMA_NODE, node);
   report.set(SONDE_KEY_NEAREST_CPUS, read_text(folder + "/local_cpulist"));
+  report_nearest_cores(report, address);
+  report_device_file(report, address);
 }
 
 void report_vendor(Report& report, std::uint32_t vendor_id) {

@@ -57,6 +57,7 @@ constexpr KeyRow probed_keys[] = {
     {SONDE_KEY_ARCHITECTURE, text},
     {SONDE_KEY_NUMA_NODE, number},
     {SONDE_KEY_NEAREST_CPUS, text},
+    {SONDE_KEY_NEAREST_CORES, {Type::text, "like 32-63", 0, 0, "[0-9]*-[0-9]*"}},
     {SONDE_KEY_SHARE, text},
     {SONDE_KEY_UNUSABLE, text},
     {SONDE_KEY_MASK, text},

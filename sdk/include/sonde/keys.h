@@ -14,7 +14,7 @@
 #define SONDE_KEY_SOFTWARE "device.software"       /* A driver or emulator that runs on the CPU. */
 #define SONDE_KEY_PCI_ADDRESS "device.pci_address" /* 0000:3b:00.0 */
 #define SONDE_KEY_UUID "device.uuid"               /* 8-4-4-4-12 hex digits. */
-/* The node in /dev that gives access to this GPU and no other: /dev/dri/renderD128. */
+/* The card's own node in /dev: /dev/nvidia0, /dev/dri/renderD128. */
 #define SONDE_KEY_DEVICE_FILE "device.file"
 #define SONDE_KEY_PARTITION                                            \
   "device.partition" /* A slice of a card: its address is not its own. \
@@ -22,6 +22,8 @@
 #define SONDE_KEY_ARCHITECTURE "device.architecture"
 #define SONDE_KEY_NUMA_NODE "device.numa_node"
 #define SONDE_KEY_NEAREST_CPUS "device.nearest_cpus" /* 0-7,16-23 */
+/* The cores of its CPU package, where there are several, in hwloc's logical numbers: 32-63. */
+#define SONDE_KEY_NEAREST_CORES "device.nearest_cores"
 /* Text for whatever limits this process's use of the device: affinity, quota, power limit.
  * Measurements made under another share are not reused. A status call may give it too. */
 #define SONDE_KEY_SHARE "device.share"
