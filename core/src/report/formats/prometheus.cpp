@@ -1,0 +1,129 @@
+#include <array>
+
+#include "model/names.hpp"
+#include "report/formats/chips.hpp"
+#include "report/formats/formats.hpp"
+#include "report/formats/spelling.hpp"
+
+namespace sonde::formats {
+namespace {
+
+struct Gauge {
+  std::string_view name;
+  std::string_view help;
+};
+
+constexpr Gauge taken_gauge{"export_timestamp_seconds", "When the devices were listed."};
+constexpr Gauge gpus_gauge{"usable_gpus", "Physical GPUs, or their partitions, that can be used."};
+constexpr Gauge state_gauge{"backend_state", "1 for the state that the backend is in."};
+constexpr Gauge problems_gauge{"backend_problems", "Problems that the backend reports."};
+constexpr Gauge info_gauge{"device_info", "What the device is. Always 1."};
+constexpr Gauge usable_gauge{"device_usable", "0 if the device is present but cannot be used."};
+constexpr Gauge memory_gauge{"device_memory_bytes", "The device's total memory."};
+constexpr Gauge share_gauge{"ceiling_theory_ratio", "The figure over its theoretical limit."};
+constexpr Gauge spread_gauge{"ceiling_spread_ratio",
+                             "The distance between the samples' quartiles, over their median."};
+constexpr Gauge disturbed_gauge{"ceiling_disturbed", "1 if other work got in the way."};
+constexpr Gauge measured_gauge{"ceiling_timestamp_seconds", "When the figure was measured."};
+// In the order of Unit.
+constexpr std::array figure_gauges{
+    Gauge{"ceiling_operations_per_second", "A measured rate. A multiply-add counts two."},
+    Gauge{"ceiling_bytes_per_second", "A measured bandwidth."},
+    Gauge{"ceiling_latency_seconds", "A measured latency."}};
+
+std::string label(std::string_view name, std::string_view value) {
+  constexpr std::size_t longest = 128;
+  std::string text = std::string(name) + "=\"";
+  for (const char c : shortened(value, longest)) {
+    if (c == '\\' || c == '"') text += '\\';
+    text += c;
+  }
+  return text + '"';
+}
+
+// A gauge's series must be together, and one that is there twice spoils the whole scrape.
+class Exposition {
+ public:
+  void add(const Gauge& gauge, const std::string& labels, double value) {
+    const std::string number = exact_number(value);
+    if (number.empty()) return;
+    Family& family = families_[gauge.name];
+    family.help = gauge.help;
+    family.series.emplace(labels.empty() ? "" : "{" + labels + "}", number);
+  }
+
+  std::string text() const {
+    std::string text;
+    for (const auto& [suffix, family] : families_) {
+      const std::string name = std::string("sonde_").append(suffix);
+      text.append("# HELP ").append(name).append(" ").append(family.help);
+      text.append("\n# TYPE ").append(name).append(" gauge\n");
+      for (const auto& [labels, number] : family.series)
+        text.append(name).append(labels).append(" ").append(number).append("\n");
+    }
+    return text;
+  }
+
+ private:
+  struct Family {
+    std::string_view help;
+    std::map<std::string, std::string> series;
+  };
+  std::map<std::string_view, Family> families_;
+};
+
+void expose_backend(Exposition& metrics, const Backend& backend) {
+  const std::string labels = label("backend", backend.name);
+  for (const std::string_view state : state_names) {
+    metrics.add(state_gauge, labels + "," + label("state", state),
+                state == name_of(backend.state) ? 1 : 0);
+  }
+  // An absent backend's "problem" only says what is not installed.
+  metrics.add(problems_gauge, labels, backend.state == State::absent ? 0 : backend.problems.size());
+}
+
+void expose_device(Exposition& metrics, const Device& device) {
+  // With the key, a series never passes to another card that has taken its number.
+  const std::string labels = label("device", device.id()) + "," + label("key", device.key);
+  const Properties& known = device.properties;
+  std::string info = labels;
+  for (const auto& [name, value] : std::initializer_list<std::pair<const char*, std::string_view>>{
+           {"backend", device.backend},
+           {"physical", device.physical},
+           {"name", device.name()},
+           {"kind", device.is_software() ? "software" : name_of(device.kind())},
+           {"vendor", known.text(SONDE_KEY_VENDOR)},
+           {"architecture", known.text(SONDE_KEY_ARCHITECTURE)},
+           {"driver_version", known.text(SONDE_KEY_DRIVER_VERSION)}}) {
+    info.append(",").append(label(name, value));
+  }
+  metrics.add(info_gauge, info, 1);
+  metrics.add(usable_gauge, labels, device.unusable().empty() ? 1 : 0);
+  if (const auto bytes = known.number(SONDE_KEY_MEMORY_TOTAL))
+    metrics.add(memory_gauge, labels, *bytes);
+
+  for (const auto& [ceiling, figure] : device.measurements) {
+    const bool is_point_of_curve = ceiling.find('@') != std::string::npos;
+    if (is_point_of_curve) continue;
+    const std::string own = labels + "," + label("ceiling", ceiling);
+    metrics.add(figure_gauges.at(static_cast<std::size_t>(figure.unit)), own, figure.value);
+    metrics.add(spread_gauge, own, figure.spread);
+    metrics.add(disturbed_gauge, own, figure.disturbed ? 1 : 0);
+    metrics.add(measured_gauge, own, figure.measured_at);
+    if (const auto limit = device.theory(ceiling))
+      metrics.add(share_gauge, own, figure.value / *limit);
+  }
+}
+
+}  // namespace
+
+std::string prometheus(const Machine& machine) {
+  Exposition metrics;
+  metrics.add(taken_gauge, "", machine.taken_at);
+  metrics.add(gpus_gauge, "", chips_of(machine).gpus.size());
+  for (const Backend& backend : machine.backends) expose_backend(metrics, backend);
+  for (const Device& device : machine.devices) expose_device(metrics, device);
+  return metrics.text();
+}
+
+}  // namespace sonde::formats

@@ -1,0 +1,21 @@
+// Numbers and names, spelt for other programs.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace sonde::formats {
+
+// The fewest digits that read back as the same number. Empty unless it is finite.
+std::string exact_number(double value);
+
+// Valid UTF-8 of at most `limit` bytes, 16 or more. What is cut ends in a digest of the whole, so
+// that texts stay apart.
+std::string shortened(std::string_view text, std::size_t limit);
+
+// The ASCII letters and digits of a name, in lower case, with `joint` between its words and none
+// at either end. What is in brackets is left out: "Intel(R) Arc(tm) A770 (DG2)" is intel-arc-a770.
+// Empty only for an empty name, and never over 48 characters.
+std::string slug(std::string_view name, char joint);
+
+}  // namespace sonde::formats
