@@ -1,0 +1,87 @@
+// `sonde export -o FILE`
+#include "core/fixture.hpp"
+
+namespace sonde::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Output : public testing::Test {
+ protected:
+  Output() { fs::create_directory(folder); }
+
+  // In `folder`, where "export_to FILE" is a command.
+  Outcome in_shell(const std::string& commands) const {
+    return shell(sandbox,
+                 "export_to() { \"$0\" export --format nfd -o \"$1\"; }; cd ~/out && " + commands);
+  }
+  std::string whole() const { return sandbox.sonde({"export", "--format", "nfd"}).out; }
+  int mode_of(const char* name) const {
+    return static_cast<int>(fs::status(folder / name).permissions());
+  }
+
+  Sandbox sandbox;
+  FakePlugin plugin{sandbox, "fake", fake_device("a")};
+  fs::path folder = sandbox.path() / "out";
+};
+
+TEST_F(Output, HoldsWhatWouldBePrintedAndLeavesNothingElse) {
+  const Outcome outcome = in_shell("export_to 'a file'");
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(outcome.out, "");
+  EXPECT_THAT(whole(), HasSubstr("gpu.count=1\n"));
+  EXPECT_EQ(read_file(folder / "a file"), whole());
+  EXPECT_EQ(entries_in(folder.c_str()), 1);
+}
+
+TEST_F(Output, ANewFileFollowsTheUmaskAndAnOldOneKeepsItsRights) {
+  in_shell("umask 027; touch old; chmod 604 old; export_to old; export_to new");
+  EXPECT_EQ(mode_of("new"), 0640);
+  EXPECT_EQ(mode_of("old"), 0604);
+  EXPECT_EQ(read_file(folder / "old"), whole());
+}
+
+TEST_F(Output, AReaderOfTheOldFileSeesAllOfIt) {
+  EXPECT_EQ(in_shell("echo before >file; exec 7<file; export_to file; cat <&7").out, "before\n");
+  EXPECT_EQ(read_file(folder / "file"), whole());
+}
+
+TEST_F(Output, AFailedWriteKeepsTheOldFile) {
+  const Outcome outcome = in_shell("echo before >file; (ulimit -f 0; export_to file) 2>&1 | cat");
+  EXPECT_THAT(outcome.out, AllOf(HasSubstr("out/file"), HasSubstr("too large")));
+  EXPECT_EQ(read_file(folder / "file"), "before\n");
+  EXPECT_EQ(entries_in(folder.c_str()), 1);
+}
+
+TEST_F(Output, ALinkIsFollowed) {
+  in_shell("touch target; ln -s target link; export_to link");
+  EXPECT_TRUE(fs::is_symlink(folder / "link"));
+  EXPECT_EQ(read_file(folder / "target"), whole());
+}
+
+TEST_F(Output, APipeIsWrittenTo) {
+  EXPECT_EQ(in_shell("mkfifo pipe; export_to pipe & cat pipe; wait").out, whole());
+  EXPECT_TRUE(fs::is_fifo(folder / "pipe"));
+}
+
+TEST_F(Output, APlaceThatCannotHoldAFileIsNamed) {
+  for (const auto& [name, cause] :
+       {std::pair("missing/file", "No such file"), std::pair("../out", "Is a directory")}) {
+    const Outcome outcome = in_shell(std::string("export_to ") + name);
+    EXPECT_NE(outcome.status, 0);
+    EXPECT_THAT(outcome.err, AllOf(HasSubstr(name), HasSubstr(cause)));
+  }
+  EXPECT_EQ(entries_in(folder.c_str()), 0);
+}
+
+TEST_F(Output, AFormatIsNamedInAnyCaseAndAWrongOneWritesNothing) {
+  EXPECT_EQ(sandbox.sonde({"export", "--format", "NFD"}).out, whole());
+  const Outcome unknown = in_shell("\"$0\" export --format xml -o file");
+  EXPECT_EQ(unknown.status, 2);
+  EXPECT_THAT(unknown.err, HasSubstr("prometheus"));
+  EXPECT_EQ(in_shell("\"$0\" export --format csv --json -o file").status, 2);
+  EXPECT_EQ(entries_in(folder.c_str()), 0);
+}
+
+}  // namespace
+}  // namespace sonde::test
