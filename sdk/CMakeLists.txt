@@ -25,10 +25,10 @@ set_source_files_properties(src/inputs.cpp PROPERTIES COMPILE_OPTIONS -O3)
 set_property(SOURCE src/data_type.cpp src/inputs.cpp src/catalogue/operations.cpp
   APPEND PROPERTY COMPILE_OPTIONS -fvisibility=default)
 
-add_library(sonde_sdk STATIC src/library.cpp src/peaks.cpp src/plugin.cpp src/probing.cpp src/vulkan_manifests.cpp
-  src/device_file.cpp src/nearest_cores.cpp)
+add_library(sonde_sdk STATIC src/library.cpp src/peaks.cpp src/plugin.cpp src/probing.cpp src/vulkan_manifests.cpp)
 target_link_libraries(sonde_sdk PUBLIC sonde_catalogue ${CMAKE_DL_LIBS})
 add_library(Sonde::sdk ALIAS sonde_sdk)
+target_sources(sonde_sdk PRIVATE src/device_file.cpp src/nearest_cores.cpp)
 
 get_property(kernel_table GLOBAL PROPERTY SONDE_KERNEL_TABLE)
 file(CONFIGURE OUTPUT kernel_table.inc CONTENT "${kernel_table}")
