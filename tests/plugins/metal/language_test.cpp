@@ -1,0 +1,58 @@
+// No Metal compiler runs on Linux. Clang reads the very text that the plugin hands to Metal, as C++
+// for OpenCL: that checks its syntax, types and address spaces, but not its attributes.
+#include <sonde/kit/kernels.hpp>
+
+#include "fixture.hpp"
+#include "metal/sources.hpp"
+
+namespace sonde::test {
+namespace {
+
+class MetalLanguage : public testing::Test {
+ protected:
+  Outcome compile(const std::vector<std::string>& files) const {
+    std::vector<std::string> command{"clang-19",
+                                     "-xclcpp",
+                                     "-cl-std=clc++2021",
+                                     "--target=spir64",
+                                     "-cl-no-stdinc",
+                                     "-fsyntax-only",
+                                     "-Werror",
+                                     "-Wc++17-extensions",
+                                     "-Wno-unknown-attributes",
+                                     "-isystem",
+                                     source("tests/plugins/metal/include")};
+    command.insert(command.end(), files.begin(), files.end());
+    return sandbox.run(command);
+  }
+
+  std::string file_of(const std::string& kernel, const std::string& more = "") const {
+    return sandbox.write(kernel + ".metal", metal::kernel_source(kernel).text + more);
+  }
+
+  Sandbox sandbox;
+};
+
+TEST_F(MetalLanguage, EveryKernelThatAMacCanRunCompiles) {
+  std::vector<std::string> files{file_of("tile_product_f16"), file_of("tile_product_bf16")};
+  for (const kit::KernelInfo& kernel : kit::kernels()) {
+    if ((kernel.needs & (kit::needs_f64 | kit::needs_dot)) == 0)
+      files.push_back(file_of(std::string(kernel.name)));
+  }
+
+  const Outcome outcome = compile(files);
+
+  EXPECT_EQ(outcome.status, 0) << outcome.err.substr(0, 6000);
+}
+
+TEST_F(MetalLanguage, TheCheckRefusesWhatMetalWould) {
+  for (const char* mistake :
+       {"void f() { u32 thread = 0u; thread += 1u; }", "void f(double);",
+        "void f(device u32* p) { threadgroup u32* q = p; }", "u32x4 f(f32x4 x) { return x; }",
+        "f32 f(f32 x) { return sqrt(x); }"}) {
+    EXPECT_EQ(compile({file_of("count", mistake)}).status, 1) << mistake;
+  }
+}
+
+}  // namespace
+}  // namespace sonde::test
