@@ -1,7 +1,10 @@
 #include "compute_device.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <sonde/kit/plan.hpp>
 #include <sonde/units.hpp>
+#include <utility>
 
 #include "pipeline.hpp"
 #include "queue.hpp"
@@ -12,7 +15,7 @@ namespace {
 
 kit::Traits traits_of(const Gpu& gpu) {
   kit::Traits traits;
-  traits.features = kit::needs_f16 | (gpu.has_i64() ? kit::needs_i64 : 0);
+  traits.features = language_features & ~(gpu.has_i64() ? 0 : kit::needs_i64);
   traits.max_workgroup = send::max_threadgroup(gpu.id()).width;
   traits.shared_bytes = send::max_threadgroup_memory(gpu.id());
   traits.max_buffer_bytes = send::max_buffer_length(gpu.id());
@@ -34,7 +37,10 @@ Memory& memory_of(kit::Buffer& buffer) { return static_cast<Memory&>(buffer); }
 class OpenGpu : public kit::ComputeDevice {
  public:
   explicit OpenGpu(const Gpu& gpu)
-      : device_(send::retain(gpu.id())), traits_(traits_of(gpu)), queue_(gpu.id()) {}
+      : device_(send::retain(gpu.id())),
+        traits_(traits_of(gpu)),
+        queue_(gpu.id()),
+        is_asleep_(gpu.is_apple()) {}
 
   kit::Traits traits() const override { return traits_; }
 
@@ -86,6 +92,7 @@ class OpenGpu : public kit::ComputeDevice {
 
   // The encoder is a serial one, so each dispatch sees the writes of those before.
   double run(std::span<const kit::Dispatch> dispatches) override {
+    if (std::exchange(is_asleep_, false)) raise_clock();
     return queue_.run(send::compute_encoder, [&](Id encoder) {
       const kit::Kernel* current = nullptr;
       for (const kit::Dispatch& dispatch : dispatches) {
@@ -102,6 +109,21 @@ class OpenGpu : public kit::ComputeDevice {
   }
 
  private:
+  // An M1 has been seen to need over 0.4 s of work to reach its full clock, which is longer than
+  // several ceilings take to measure.
+  void raise_clock() {
+    using namespace std::chrono_literals;
+    kit::Workbench workbench(*this, 0);
+    const std::uint64_t threads = filling_threads(traits_);
+    const auto sums = workbench.allocate(4 * threads);
+    kit::Dispatch chains = workbench.over("fma_chain_f32", threads, {sums.get()}, {1});
+    std::uint32_t& iterations = chains.parameters[0];
+    const auto end = std::chrono::steady_clock::now() + 450ms;
+    while (std::chrono::steady_clock::now() < end) {
+      if (run({&chains, 1}) < 5e-3 && iterations < 1 << 12) iterations *= 2;
+    }
+  }
+
   std::unique_ptr<Memory> make_buffer(std::uint64_t bytes, Storage storage) const {
     const Pool pool;
     auto memory = std::make_unique<Memory>();
@@ -137,6 +159,7 @@ class OpenGpu : public kit::ComputeDevice {
   Owned device_;
   kit::Traits traits_;
   Queue queue_;
+  bool is_asleep_;
   std::unique_ptr<Memory> staging_;
 };
 

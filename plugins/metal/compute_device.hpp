@@ -6,6 +6,11 @@
 
 namespace sonde::metal {
 
+// A multiple of 1024. A GPU of unknown size gets enough for the largest.
+inline std::uint64_t filling_threads(const kit::Traits& traits) {
+  return traits.resident_threads != 0 ? traits.resident_threads : 1 << 18;
+}
+
 // Needs a pool. The device that it gives makes its own.
 std::unique_ptr<kit::ComputeDevice> open_compute_device(const Gpu& gpu);
 

@@ -65,7 +65,7 @@ std::vector<Gpu> list_gpus() {
 Gpu find_gpu(const std::string& key) {
   std::vector<Gpu> gpus = list_gpus();
   const auto found = std::ranges::find(gpus, key, &Gpu::key);
-  if (found == gpus.end()) throw PluginError(SONDE_FAILED, "Metal no longer lists " + key);
+  if (found == gpus.end()) throw PluginError(SONDE_ABSENT, "Metal no longer lists " + key);
   return std::move(*found);
 }
 

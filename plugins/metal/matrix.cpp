@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <sonde/kit/plan.hpp>
 
+#include "compute_device.hpp"
 #include "kernels/tiles.h"
 
 namespace sonde::metal {
@@ -11,9 +12,7 @@ namespace {
 class SimdgroupCases : public kit::OwnCases {
  public:
   SimdgroupCases(const Gpu& gpu, const kit::Traits& traits)
-      // A GPU of unknown size gets enough for the largest.
-      : workgroups_(kit::divide_up(traits.resident_threads != 0 ? traits.resident_threads : 1 << 18,
-                                   TILE_SIMD_WIDTH * TILE_GROUPS_IN_WORKGROUP)) {
+      : workgroups_(filling_threads(traits) / (TILE_SIMD_WIDTH * TILE_GROUPS_IN_WORKGROUP)) {
     if (!gpu.has_simdgroup_matrix()) return;
     offer(DataType::f16);
     if (gpu.has_bf16()) offer(DataType::bf16);

@@ -2,12 +2,16 @@
 #pragma once
 
 #include <cstdint>
+#include <sonde/kit/kernels.hpp>
 #include <string>
 
 namespace sonde::metal {
 
 // Where every kernel takes its parameters.
 inline constexpr std::uint64_t parameters_index = 8;
+
+// What prelude/metal.h can give a kernel.
+inline constexpr std::uint32_t language_features = kit::needs_f16 | kit::needs_i64;
 
 struct KernelSource {
   std::string text;

@@ -1,8 +1,8 @@
 // The plugin's parts, in this process.
+#include <chrono>
 #include <cstdlib>
 #include <numeric>
 #include <random>
-#include <sonde/kit/plan.hpp>
 
 #include "fakes/metal/encoding.hpp"
 #include "fixture.hpp"
@@ -93,6 +93,28 @@ TEST_F(MetalApi, TheHostsClockStandsInForAWrongTimer) {
   }
 }
 
+TEST_F(MetalApi, AFailureLeavesNoObjectBehind) {
+  for (const std::string fault : {"fault=no_queue", "fault=no_compiler", "fault=no_pipeline",
+                                  "fault=few_threads", "memory=64", "error=2"}) {
+    const Pool pool;
+    const Gpu gpu = gpu_from(test::m2_max + test::small_metal_gpu + fault);
+
+    EXPECT_THROW(open_compute_device(gpu)->run({}), PluginError) << fault;
+  }
+  EXPECT_EQ(logged("clean"), 6);
+}
+
+TEST_F(MetalApi, AppleSiliconIsWorkedUpToItsClockOnce) {
+  const Pool pool;
+  const auto device = open_compute_device(gpu_from(test::m2_max + test::small_metal_gpu));
+  EXPECT_EQ(logged("compiled"), 0);
+
+  device->run({});
+  device->run({});
+
+  EXPECT_EQ(logged("compiled sonde_fma_chain_f32"), 1);
+}
+
 TEST_F(MetalApi, TheFakeStopsAtEachKindOfMistake) {
   const Pool pool;
   const Gpu gpu = gpu_from(test::radeon_pro_5500m);
@@ -118,7 +140,7 @@ TEST_F(MetalApi, TheFakeStopsAtEachKindOfMistake) {
   for (const auto& [words, mistake] : mistakes) EXPECT_DEATH(mistake(), words);
 
   send::end_encoding(encoder);
-  sandbox.write("mac.txt.log", "holding\n");
+  sandbox.write("mac.txt.log", "holding\n");  // Without the breaches of those other processes.
 }
 
 }  // namespace

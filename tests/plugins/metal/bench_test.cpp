@@ -53,6 +53,7 @@ TEST_F(Metal, OperationsVerifyOnEachKindOfGpu) {
 }
 
 TEST_F(Metal, AFailureGivesItsReasonAndNoScore) {
+  is_killed = true;  // The core ends a worker whose driver has failed.
   for (const auto& [fault, reason] : {std::pair{"fault=skip_kernels", "matrix.f16"},
                                       {"fault=no_queue", "could not make a command queue"},
                                       {"fault=no_compiler", "encountered an internal error"},

@@ -18,7 +18,7 @@ class MetalLanguage : public testing::Test {
                                      "-cl-no-stdinc",
                                      "-fsyntax-only",
                                      "-Werror",
-                                     "-Wc++17-extensions",
+                                     "-Wpre-c++17-compat",
                                      "-Wno-unknown-attributes",
                                      "-isystem",
                                      source("tests/plugins/metal/include")};
@@ -36,7 +36,7 @@ class MetalLanguage : public testing::Test {
 TEST_F(MetalLanguage, EveryKernelThatAMacCanRunCompiles) {
   std::vector<std::string> files{file_of("tile_product_f16"), file_of("tile_product_bf16")};
   for (const kit::KernelInfo& kernel : kit::kernels()) {
-    if ((kernel.needs & (kit::needs_f64 | kit::needs_dot)) == 0)
+    if ((kernel.needs & ~metal::language_features) == 0)
       files.push_back(file_of(std::string(kernel.name)));
   }
 
@@ -48,8 +48,8 @@ TEST_F(MetalLanguage, EveryKernelThatAMacCanRunCompiles) {
 TEST_F(MetalLanguage, TheCheckRefusesWhatMetalWould) {
   for (const char* mistake :
        {"void f() { u32 thread = 0u; thread += 1u; }", "void f(double);",
-        "void f(device u32* p) { threadgroup u32* q = p; }", "u32x4 f(f32x4 x) { return x; }",
-        "f32 f(f32 x) { return sqrt(x); }"}) {
+        "void f(device u32* p) { threadgroup u32* q = p; }", "void f() { if constexpr (true) {} }",
+        "u32x4 f(f32x4 x) { return x; }", "f32 f(f32 x) { return sqrt(x); }"}) {
     EXPECT_EQ(compile({file_of("count", mistake)}).status, 1) << mistake;
   }
 }
