@@ -136,6 +136,39 @@ struct Parser {
     });
   }
 
+  void add_snapshots(CLI::App& top) {
+    add(top, "export", "Write this machine's devices and measurements", export_machine,
+        [this](CLI::App& app) {
+          app.add_option("--format", arguments.export_format,
+                         "A snapshot (json), or for another program")
+              ->transform(CLI::IsMember(export_formats(), CLI::ignore_case));
+          app.add_option("-o,--output", arguments.output, "A file to write whole, and then rename")
+              ->type_name("FILE");
+        });
+    add(top, "diff", "Show what changed between two snapshots", diff, [this](CLI::App& app) {
+      app.add_option("file", arguments.files, "The earlier snapshot and the later one")
+          ->expected(2)
+          ->required();
+    });
+    add(top, "check", "Measure, and say what falls short on this node", check,
+        [this](CLI::App& app) {
+          add_devices(app);
+          app.add_option_function<std::string>(
+                 "--baseline", [this](const std::string& path) { arguments.baseline = path; },
+                 "A snapshot of this node, or of one like it, when healthy")
+              ->type_name("FILE");
+          app.add_option("--gpus", arguments.gpus, "How many GPUs it must have")
+              ->check(CLI::Range(0, 1 << 20));
+          app.add_option("--min", arguments.minimums,
+                         "A figure to reach, such as memory.read=2.5TB/s")
+              ->type_name("NAME=VALUE")
+              ->allow_extra_args(false);
+          app.add_option("--tolerance", arguments.tolerance,
+                         "The share by which a figure may miss the baseline's (0.1)");
+          add_seconds(app, "--budget", arguments.budget, "The most time for the whole check");
+        });
+  }
+
   void add_shape(CLI::App& app) const {
     app.add_option("--shape", arguments.shape, "Such as 512x512x512; the operation has a default")
         ->type_name("SHAPE");
@@ -228,14 +261,7 @@ struct Parser {
               ->needs(operation);
         });
     add_decisions(top);
-    add(top, "export", "Write this machine's devices and measurements", export_machine,
-        [this](CLI::App& app) {
-          app.add_option("--format", arguments.export_format,
-                         "A snapshot (json), or for another program")
-              ->transform(CLI::IsMember(export_formats(), CLI::ignore_case));
-          app.add_option("-o,--output", arguments.output, "A file to write whole, and then rename")
-              ->type_name("FILE");
-        });
+    add_snapshots(top);
     add(top, "status", "Show free memory, load, clocks and throttling", status,
         [this](CLI::App& app) { add_devices(app); });
     add(top, "doctor", "Say why a device is missing or slow, and what to do", doctor);
@@ -304,7 +330,8 @@ Command parse_arguments(int count, char** words, Arguments& arguments) {
   }
   if (!arguments.snapshot.empty() && !reads_snapshots(parser.command))
     throw snapshot_refusal(reached(top));
-  if (arguments.snapshot == "-" && arguments.file == "-")
+  if ((arguments.snapshot == "-" && arguments.file == "-") ||
+      std::ranges::count(arguments.files, "-") > 1)
     throw InputError("only one file can be standard input");
   return parser.command;
 }

@@ -39,11 +39,17 @@ struct Arguments {
   bool recorded = false;
   std::string language = "c";
   std::string output;
+  std::vector<std::string> files;
+  std::optional<std::string> baseline;
+  std::uint32_t gpus = 0;
+  std::vector<std::string> minimums;
+  double tolerance = 0.1;
 };
 
 // A command fills `json` or `page`, as the arguments ask, and gives the exit status.
 struct Call {
   const Arguments& arguments;
+  const Options& options;  // Of the registry.
   Registry& registry;
   Page& page;
   json::value& json;
@@ -70,6 +76,9 @@ int predict(const Call& call);
 int record(const Call& call);
 int select(const Call& call);
 int advise(const Call& call);
+
+int diff(const Call& call);
+int check(const Call& call);
 
 int export_machine(const Call& call);
 std::vector<std::string> export_formats();

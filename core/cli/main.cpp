@@ -44,20 +44,22 @@ int run(int count, char** words) {
   int status = 0;
   {
     ProgressLine progress;
-    Registry registry({.backends = arguments.backends,
-                       .timeout_seconds = arguments.timeout,
-                       .progress = [&](auto device, auto what) { progress.show(device, what); },
-                       .snapshot = arguments.snapshot});
+    const Options options{.backends = arguments.backends,
+                          .timeout_seconds = arguments.timeout,
+                          .progress = [&](auto device, auto what) { progress.show(device, what); },
+                          .snapshot = arguments.snapshot};
+    Registry registry(options);
     if (registry.is_recorded()) {
       // What a shell or another program will read must stay alone on standard output.
       const bool is_read = command == select || command == export_machine;
       if (!arguments.json) write_origin(is_read ? remarks : page, *registry.machine());
     }
-    if (arguments.refresh) registry.refresh();
+    // A check always probes again, inside its budget.
+    if (arguments.refresh && command != check) registry.refresh();
     for (std::string& device : arguments.devices) {
       if (lower_case(device) == "auto") device = best_device(registry);
     }
-    status = command({arguments, registry, page, answer, remarks});
+    status = command({arguments, options, registry, page, answer, remarks});
     if (registry.is_recorded() && answer.is_object())
       answer.get_object()["snapshot"] = origin_json(*registry.machine());
   }

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <optional>
+
+namespace sonde::platform {
+
+// Waits that long, and gives how many of the processors that this process may use were at work, on
+// average. Nothing if the system does not tell.
+std::optional<double> processors_at_work(double seconds);
+
+}  // namespace sonde::platform

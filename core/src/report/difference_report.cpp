@@ -1,0 +1,116 @@
+#include "report/difference_report.hpp"
+
+#include "model/figures.hpp"
+#include "model/text.hpp"
+#include "report/units.hpp"
+
+namespace sonde {
+namespace {
+
+json::value value_json(const std::optional<Property>& property) {
+  if (!property) return nullptr;
+  return std::visit([](const auto& value) { return json::value(value); }, property->value);
+}
+
+Page::Row property_row(const Difference::PropertyChange& change) {
+  const auto text_of = [&](const std::optional<Property>& side) {
+    return side ? format_property(change.name, *side) : "(none)";
+  };
+  if (text_of(change.before) != text_of(change.after))
+    return {change.name, text_of(change.before), text_of(change.after)};
+  return {change.name, json_text(value_json(change.before)), json_text(value_json(change.after))};
+}
+
+Page::Row figure_row(const Difference::FigureChange& change, const char* note) {
+  const auto& [name, before, after] = change;
+  const double speed = speed_ratio(after.value, before.value, before.unit);
+  return {name, format_quantity(before.value, before.unit),
+          format_quantity(after.value, after.unit),
+          format_percent(std::abs(speed - 1)) + (speed < 1 ? " slower" : " faster") + note};
+}
+
+void write_device_change(Page& page, const Difference::DeviceChange& change) {
+  std::vector<Page::Row> rows;
+  rows.reserve(change.properties.size());
+  for (const auto& property : change.properties) rows.push_back(property_row(property));
+  for (const auto& figure : change.figures) rows.push_back(figure_row(figure, ""));
+  for (const auto& figure : change.disturbed)
+    rows.push_back(figure_row(figure, ", but disturbed by other work"));
+  if (rows.empty() && change.unpaired == 0) return;
+  const std::string id = change.after->id();
+  page.heading(id + "  " + std::string(change.after->name()) +
+               (id == change.before->id() ? "" : "  (was " + change.before->id() + ")"));
+  page.table({"", "BEFORE", "AFTER"}, std::move(rows), {}, 2);
+  if (change.unpaired > 0)
+    page.line("  Figures that only one snapshot has: " + std::to_string(change.unpaired));
+}
+
+json::value state_json(const Backend* backend) {
+  return backend != nullptr ? json::value(name_of(backend->state)) : json::value();
+}
+
+json::object identity_json(const Device* device) {
+  return {{"id", device->id()}, {"key", device->key}, {"name", device->name()}};
+}
+
+json::object figure_change_json(const Difference::FigureChange& change) {
+  const auto& [name, before, after] = change;
+  return {{"name", name},
+          {"before", before.value},
+          {"after", after.value},
+          {"unit", name_of(before.unit)},
+          {"speed", speed_ratio(after.value, before.value, before.unit)}};
+}
+
+}  // namespace
+
+void write_difference(Page& page, const Difference& difference) {
+  page.table({}, {{"Before", difference.before.host, format_time(difference.before.taken_at)},
+                  {"After", difference.after.host, format_time(difference.after.taken_at)}});
+  page.gap();
+  std::vector<Page::Row> rows;
+  const auto state_of = [](const Backend* backend) {
+    return std::string(backend != nullptr ? name_of(backend->state) : "not listed");
+  };
+  for (const auto& [name, before, after] : difference.backends) {
+    rows.push_back({"backend", name, state_of(before) + ", now " + state_of(after),
+                    after != nullptr ? join(after->problems, "; ") : ""});
+  }
+  for (const Device* device : difference.removed)
+    rows.push_back({"removed", device->id(), std::string(device->name()), device->key});
+  for (const Device* device : difference.added)
+    rows.push_back({"added", device->id(), std::string(device->name()), device->key});
+  page.table({}, std::move(rows));
+  for (const auto& change : difference.devices) write_device_change(page, change);
+  if (difference.has_changes()) return;
+  page.gap();
+  page.line("Nothing changed beyond the spread.");
+}
+
+json::value difference_json(const Difference& difference) {
+  json::array devices;
+  for (const auto& change : difference.devices) {
+    if (change.properties.empty() && change.figures.empty() && change.disturbed.empty()) continue;
+    json::object device = identity_json(change.after);
+    device["properties"] = array_of(change.properties, [](const auto& one) {
+      return json::object{
+          {"name", one.name}, {"before", value_json(one.before)}, {"after", value_json(one.after)}};
+    });
+    device["measurements"] = array_of(change.figures, figure_change_json);
+    device["disturbed"] = array_of(change.disturbed, figure_change_json);
+    devices.emplace_back(std::move(device));
+  }
+  const auto backend_change_json = [](const auto& one) {
+    return json::object{
+        {"name", one.name}, {"before", state_json(one.before)}, {"after", state_json(one.after)}};
+  };
+  return json::object{{"changed", difference.has_changes()},
+                      {"before", origin_json(difference.before)},
+                      {"after", origin_json(difference.after)},
+                      {"backends", array_of(difference.backends, backend_change_json)},
+                      {"removed", array_of(difference.removed, identity_json)},
+                      {"added", array_of(difference.added, identity_json)},
+                      {"devices", std::move(devices)}};
+}
+
+}  // namespace sonde

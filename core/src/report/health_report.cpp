@@ -1,0 +1,34 @@
+#include "report/health_report.hpp"
+
+#include "model/text.hpp"
+
+namespace sonde {
+
+void write_health(Page& page, Page& remarks, const Health& health) {
+  // Short enough for a scheduler to keep as the reason why a node was drained.
+  for (const Shortfall& failure : health.failures)
+    page.line(clean_text(failure.message.c_str(), 200));
+  const bool passed = health.failures.empty();
+  if (passed) {
+    page.line(health.checked.empty() ? "Nothing falls short, but no device was measured"
+                                     : "Nothing falls short on " + join(health.checked, ", "));
+  }
+  for (const Shortfall& note : health.unchecked)
+    (passed ? page : remarks).line("Not checked: " + note.message);
+}
+
+json::value health_json(const Health& health) {
+  const auto shortfall_json = [](const Shortfall& one) {
+    json::object object;
+    if (!one.id.empty()) object["id"] = one.id;
+    if (!one.name.empty()) object["measurement"] = one.name;
+    object["message"] = one.message;
+    return object;
+  };
+  return json::object{{"healthy", health.failures.empty()},
+                      {"failures", array_of(health.failures, shortfall_json)},
+                      {"checked", array_of(health.checked)},
+                      {"unchecked", array_of(health.unchecked, shortfall_json)}};
+}
+
+}  // namespace sonde

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "fleet/expectations.hpp"
+#include "model/json.hpp"
+#include "report/table.hpp"
+
+namespace sonde {
+
+// If there are failures, `page` has them alone, one to a line.
+void write_health(Page& page, Page& remarks, const Health& health);
+json::value health_json(const Health& health);
+
+}  // namespace sonde
