@@ -49,7 +49,7 @@ class HealthCheck : public testing::Test {
 TEST_F(HealthCheck, LeavesAHealthyNodeAlone) {
   EXPECT_THAT(after(0, "all is well\n"), IsEmpty());
   EXPECT_EQ(outcome.status, 0) << outcome.err;
-  EXPECT_EQ(read_file(sandbox.path() / "asked"), "check\n--min\na b=1\n");
+  EXPECT_EQ(read_file(sandbox.path() / "asked"), "check\n--budget\n35\n--min\na b=1\n");
 }
 
 TEST_F(HealthCheck, DrainsWithEveryShortfall) {
@@ -89,6 +89,13 @@ TEST_F(HealthCheck, UndoesItsOwnDrainOnlyOnAnIdleNode) {
     node_is(state, reason);
     EXPECT_THAT(after(0), IsEmpty()) << state;
   }
+}
+
+TEST_F(HealthCheck, KeepsItsDrainUntilTheDeviceHasBeenMeasuredAgain) {
+  node_is("IDLE+DRAIN", own_reason("cuda:12 is slow\n"));
+  EXPECT_THAT(after(0, "Nothing falls short\nNot checked: cuda:12 is busy\n"), IsEmpty());
+  EXPECT_THAT(after(0, "Nothing falls short\nNot checked: cuda:1: no time\n"),
+              Contains("State=UNDRAIN"));
 }
 
 TEST_F(HealthCheck, NeverTouchesAnAdministratorsReason) {
