@@ -1,9 +1,9 @@
 #include "discovery/settings.hpp"
 
-#include <charconv>
 #include <filesystem>
 #include <sonde/model.hpp>
 
+#include "model/real.hpp"
 #include "model/text.hpp"
 #include "platform/log.hpp"
 #include "platform/system.hpp"
@@ -15,7 +15,7 @@ double timeout_from_environment() {
   const std::string typed(trim(platform::variable("SONDE_TIMEOUT")));
   double seconds = 30;
   const char* end = typed.data() + typed.size();
-  if (!typed.empty() && std::from_chars(typed.data(), end, seconds).ptr != end) {
+  if (!typed.empty() && read_real(typed, seconds).ptr != end) {
     throw InputError("SONDE_TIMEOUT is '" + typed + "', which is not a number of seconds");
   }
   return seconds;

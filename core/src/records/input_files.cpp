@@ -1,12 +1,12 @@
 // The files that people write: timings, cases and jobs.
 #include <boost/json/parser.hpp>
-#include <charconv>
 #include <cmath>
 #include <sonde/parse.hpp>
 #include <sonde/selection.hpp>
 
 #include "analysis/profile.hpp"
 #include "model/json.hpp"
+#include "model/real.hpp"
 #include "model/text.hpp"
 #include "records/host_data.hpp"
 
@@ -30,7 +30,7 @@ double typed_number(const json::value& value, std::string_view name) {
   if (value.is_number()) return value.to_number<double>();
   const std::string_view text = value.is_string() ? trim(value.get_string()) : "";
   double number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  const auto [end, error] = read_real(text, number);
   if (error != std::errc{} || end != text.end())
     throw InputError("\"" + std::string(name) + "\" has " + json_text(value).substr(0, 40) +
                      ", which is not a number");
