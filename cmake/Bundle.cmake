@@ -1,4 +1,7 @@
 # The install component `bundle`: what a machine without the plugins' libraries needs.
+if(APPLE)
+  return()
+endif()
 set(for_bundle COMPONENT bundle EXCLUDE_FROM_ALL)
 install(PROGRAMS scripts/lib/check DESTINATION . ${for_bundle})
 

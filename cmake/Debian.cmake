@@ -1,4 +1,7 @@
 # `cpack` makes one .deb of all that is installed.
+if(APPLE)
+  return()
+endif()
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME sonde)
 set(CPACK_PACKAGE_CONTACT "Sonde" CACHE STRING "The .deb's Maintainer field")

@@ -10,9 +10,11 @@ set(plugin_folder ${private_folder}/plugins)
 install(TARGETS sonde_cli RUNTIME DESTINATION bin COMPONENT runtime)
 install(TARGETS sonde_worker RUNTIME DESTINATION ${private_folder} COMPONENT runtime)
 foreach(target IN LISTS plugin_targets)
-  string(REGEX REPLACE "^sonde_" "linked_by_" linked ${target})
-  install(TARGETS ${target} RUNTIME_DEPENDENCY_SET ${linked}
-    LIBRARY DESTINATION ${plugin_folder} COMPONENT runtime)
+  set(for_bundling "")
+  if(NOT APPLE)
+    string(REGEX REPLACE "^sonde_" "RUNTIME_DEPENDENCY_SET;linked_by_" for_bundling ${target})
+  endif()
+  install(TARGETS ${target} ${for_bundling} LIBRARY DESTINATION ${plugin_folder} COMPONENT runtime)
 endforeach()
 
 cmake_path(ABSOLUTE_PATH CMAKE_INSTALL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX}

@@ -19,6 +19,17 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   add_compile_options(-Wno-restrict) # GCC bug 105329: it fires on "literal" + std::string.
 endif()
 
+if(APPLE)
+  set(SONDE_SYSTEM macos)
+  set(SONDE_DROP_UNUSED LINKER:-dead_strip)
+  set(SONDE_OWN_FOLDER @loader_path)
+  list(REMOVE_ITEM SONDE_PLUGINS cuda rocm levelzero) # Their drivers are not made for macOS.
+else()
+  set(SONDE_SYSTEM linux)
+  set(SONDE_DROP_UNUSED LINKER:--gc-sections)
+  set(SONDE_OWN_FOLDER $ORIGIN)
+endif()
+
 # The build tree has the installed layout, so that the core finds its worker and plugins one way.
 set(SONDE_PRIVATE_DIR ${PROJECT_BINARY_DIR}/lib/sonde)
 set(SONDE_PLUGIN_DIR ${SONDE_PRIVATE_DIR}/plugins)

@@ -20,7 +20,7 @@ find_path(SONDE_SPDLOG_INCLUDE spdlog/logger.h REQUIRED)
 find_path(SONDE_FMT_INCLUDE fmt/format.h REQUIRED)
 find_package(CLI11 REQUIRED)
 
-file(GLOB core_sources CONFIGURE_DEPENDS
+file(GLOB core_sources CONFIGURE_DEPENDS src/platform/${SONDE_SYSTEM}/*.cpp
   src/model/*.cpp src/platform/*.cpp src/measure/*.cpp src/discovery/*.cpp src/cache/*.cpp
   src/analysis/*.cpp src/records/*.cpp src/registry/*.cpp src/report/*.cpp
   src/conformance/*.cpp src/snapshot/*.cpp src/fleet/*.cpp src/report/*/*.cpp)
@@ -37,7 +37,7 @@ set_source_files_properties(src/platform/log.cpp PROPERTIES COMPILE_OPTIONS -O0)
 add_executable(sonde_worker worker/main.cpp)
 target_link_libraries(sonde_worker PRIVATE sonde_core)
 target_compile_definitions(sonde_worker PRIVATE BOOST_DLL_USE_STD_FS)
-target_link_options(sonde_worker PRIVATE LINKER:--gc-sections)
+target_link_options(sonde_worker PRIVATE ${SONDE_DROP_UNUSED})
 set_target_properties(sonde_worker PROPERTIES OUTPUT_NAME sonde-worker RUNTIME_OUTPUT_DIRECTORY ${SONDE_PRIVATE_DIR})
 
 # What only hosts need. Linking this in place of libsonde puts all of Sonde in the host's binary.
@@ -53,10 +53,18 @@ target_link_libraries(sonde PRIVATE sonde_static)
 target_include_directories(sonde PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include;${PROJECT_SOURCE_DIR}/sdk/include>")
 target_compile_features(sonde PUBLIC cxx_std_20)
-target_link_options(sonde PRIVATE LINKER:--whole-archive $<TARGET_FILE:sonde_static> $<TARGET_FILE:sonde_core>
-  LINKER:--no-whole-archive LINKER:--gc-sections LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/sonde.map)
+if(APPLE)
+  set(symbol_list ${CMAKE_CURRENT_SOURCE_DIR}/sonde.unexported)
+  target_link_options(sonde PRIVATE LINKER:-force_load,$<TARGET_FILE:sonde_static>
+    LINKER:-force_load,$<TARGET_FILE:sonde_core> LINKER:-unexported_symbols_list,${symbol_list})
+else()
+  set(symbol_list ${CMAKE_CURRENT_SOURCE_DIR}/sonde.map)
+  target_link_options(sonde PRIVATE LINKER:--whole-archive $<TARGET_FILE:sonde_static> $<TARGET_FILE:sonde_core>
+    LINKER:--no-whole-archive LINKER:--version-script=${symbol_list})
+endif()
+target_link_options(sonde PRIVATE ${SONDE_DROP_UNUSED})
 set_target_properties(sonde PROPERTIES SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-set_property(TARGET sonde PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/sonde.map)
+set_property(TARGET sonde PROPERTY LINK_DEPENDS ${symbol_list})
 add_dependencies(sonde sonde_worker)
 add_library(Sonde::sonde ALIAS sonde)
 
@@ -64,7 +72,10 @@ add_library(Sonde::sonde ALIAS sonde)
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(sonde_cli ${cli_sources})
 target_link_libraries(sonde_cli PRIVATE sonde_core CLI11::CLI11)
-target_link_options(sonde_cli PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
+target_link_options(sonde_cli PRIVATE ${SONDE_DROP_UNUSED})
+if(NOT APPLE) # There the C++ runtime is in the system's shared cache.
+  target_link_options(sonde_cli PRIVATE -static-libstdc++ -static-libgcc)
+endif()
 set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_OPTIONS -O1)
 set_target_properties(sonde_cli PROPERTIES OUTPUT_NAME sonde RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_dependencies(sonde_cli sonde_worker)

@@ -25,14 +25,14 @@ set_source_files_properties(src/inputs.cpp PROPERTIES COMPILE_OPTIONS -O3)
 set_property(SOURCE src/data_type.cpp src/inputs.cpp src/catalogue/operations.cpp
   APPEND PROPERTY COMPILE_OPTIONS -fvisibility=default)
 
-add_library(sonde_sdk STATIC src/library.cpp src/peaks.cpp src/plugin.cpp src/probing.cpp src/vulkan_manifests.cpp)
+add_library(sonde_sdk STATIC src/${SONDE_SYSTEM}/library.cpp src/library.cpp src/peaks.cpp src/plugin.cpp src/probing.cpp src/vulkan_manifests.cpp)
 target_link_libraries(sonde_sdk PUBLIC sonde_catalogue ${CMAKE_DL_LIBS})
 add_library(Sonde::sdk ALIAS sonde_sdk)
 target_sources(sonde_sdk PRIVATE src/device_file.cpp src/nearest_cores.cpp)
 
 get_property(kernel_table GLOBAL PROPERTY SONDE_KERNEL_TABLE)
 file(CONFIGURE OUTPUT kernel_table.inc CONTENT "${kernel_table}")
-file(GLOB_RECURSE kit_sources CONFIGURE_DEPENDS kit/src/*.cpp)
+file(GLOB kit_sources CONFIGURE_DEPENDS kit/src/*.cpp kit/src/plans/*.cpp kit/src/${SONDE_SYSTEM}/*.cpp)
 add_library(sonde_kit STATIC ${kit_sources})
 target_include_directories(sonde_kit PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/kit/include>
   PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -7,7 +7,7 @@ find_package(nanobind CONFIG REQUIRED)
 nanobind_add_module(sonde_python NB_SUPPRESS_WARNINGS module.cpp)
 target_link_libraries(sonde_python PRIVATE Sonde::sonde)
 set_target_properties(sonde_python PROPERTIES
-  OUTPUT_NAME _core INSTALL_RPATH $ORIGIN/lib BUILD_WITH_INSTALL_RPATH ON)
+  OUTPUT_NAME _core INSTALL_RPATH ${SONDE_OWN_FOLDER}/lib BUILD_WITH_INSTALL_RPATH ON)
 set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF)
 target_compile_options(nanobind-static PRIVATE -w)
 

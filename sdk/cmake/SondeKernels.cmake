@@ -101,9 +101,16 @@ function(sonde_embed target function)
     list(LENGTH paths index)
     list(APPEND paths ${path})
     set(label ${function}_${index})
+    if(APPLE)
+      # The linker may part or drop what lies between two labels, unless the second is .alt_entry.
+      set(start "__TEXT,__const\n.balign 16\n_${label}")
+      set(end ".alt_entry _${label}_end\n_${label}_end")
+    else()
+      set(start ".rodata\n.balign 16\n${label}")
+      set(end ${label}_end)
+    endif()
     string(APPEND text
-      "asm(R\"(.pushsection .rodata\n.balign 16\n${label}:\n.incbin \"${path}\"\n"
-      "${label}_end:\n.byte 0\n.popsection)\");\n"
+      "asm(R\"(.pushsection ${start}:\n.incbin \"${path}\"\n${end}:\n.byte 0\n.popsection)\");\n"
       "extern \"C\" [[gnu::visibility(\"hidden\")]] const char ${label}[], ${label}_end[];\n")
     string(APPEND rows "    {\"${name}\", {${label}, ${label}_end}},\n")
   endwhile()

@@ -1,26 +1,27 @@
 #include <dlfcn.h>
-#include <link.h>
 
 #include <sonde/library.hpp>
+
+#include "library_search.hpp"
 
 namespace sonde::plugin {
 
 Library::Library(const std::vector<std::string>& names) {
   std::string broken;
   for (const std::string& name : names) {
-    handle_ = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-    if (handle_ != nullptr) {
-      const link_map* loaded = nullptr;
-      path_ = dlinfo(handle_, RTLD_DI_LINKMAP, static_cast<void*>(&loaded)) == 0 ? loaded->l_name
-                                                                                 : name;
-      return;
+    for (const std::string& place : places_of(name)) {
+      handle_ = dlopen(place.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+      if (handle_ != nullptr) {
+        path_ = file_loaded(handle_, place);
+        return;
+      }
+      const std::string reason = dlerror();
+      if (broken.empty() && !is_missing(place, reason))
+        broken.append(place).append(" does not load: ").append(reason);
     }
-    const std::string reason = dlerror();
-    const bool missing = reason.starts_with(name + ": cannot open shared object file");
-    if (!missing && broken.empty()) broken.append(name).append(" does not load: ").append(reason);
   }
   if (!broken.empty()) throw PluginError(SONDE_FAILED, broken);
-  throw PluginError(SONDE_ABSENT, names.front() + " was not found");
+  throw PluginError(SONDE_ABSENT, name_here(names.front()) + " was not found");
 }
 
 void* Library::address_of(const char* name) const { return dlsym(handle_, name); }

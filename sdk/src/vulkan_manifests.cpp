@@ -16,6 +16,15 @@ namespace {
 namespace fs = std::filesystem;
 using Strings = std::vector<std::string>;
 
+// What the system's loader is built with. On macOS, that is Homebrew's or LunarG's.
+#ifdef __APPLE__
+constexpr const char* settings_folders = "/opt/homebrew/etc:/usr/local/etc:/etc";
+constexpr const char* data_folders = "/opt/homebrew/share:/usr/local/share:/usr/share";
+#else
+constexpr const char* settings_folders = "/etc";
+constexpr const char* data_folders = "/usr/local/share:/usr/share";
+#endif
+
 Strings split(const std::string& text, char separator) {
   Strings items;
   std::istringstream stream(text);
@@ -52,9 +61,10 @@ Strings search_places(plugin::Report& report) {
   const auto home = report.depends_on_variable("HOME");
   add("XDG_CONFIG_HOME", home ? *home + "/.config" : "");
   add("XDG_CONFIG_DIRS", "/etc/xdg");
-  places.emplace_back("/etc/vulkan/icd.d");
+  for (const std::string& root : split(settings_folders, ':'))
+    places.push_back(root + "/vulkan/icd.d");
   add("XDG_DATA_HOME", home ? *home + "/.local/share" : "");
-  add("XDG_DATA_DIRS", "/usr/local/share:/usr/share");
+  add("XDG_DATA_DIRS", data_folders);
   return places;
 }
 

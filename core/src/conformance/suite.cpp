@@ -11,7 +11,8 @@ void check_exports(const std::string& path, Findings& findings) {
   std::vector<std::string> others =
       platform::exported_symbols(path).value_or(std::vector<std::string>());
   // Some linkers add the rest themselves.
-  for (const char* name : {"sonde_plugin_entry", "_init", "_fini", "_end", "_edata", "__bss_start"})
+  for (const char* name : {"sonde_plugin_entry", "_init", "_fini", "_end", "_edata", "__bss_start",
+                           "__dso_handle", "_mh_dylib_header"})
     std::erase(others, name);
   if (others.empty()) return;
   const std::string more =

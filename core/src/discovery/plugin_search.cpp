@@ -23,8 +23,9 @@ bool has_library_prefix(std::string_view name) {
   return name.starts_with("lib") && !name.starts_with("libsonde");
 }
 
-// libz.so or libz.so.1.
+// libz.so, libz.so.1 or libz.1.dylib.
 bool is_named_as_library(const std::string& name) {
+  if (name.ends_with(".dylib")) return true;
   const std::size_t suffix = name.rfind(".so.");
   if (suffix == std::string::npos) return has_library_prefix(name) && name.ends_with(".so");
   return name.find_first_of("0123456789", suffix) == suffix + 4;
@@ -91,7 +92,6 @@ bool is_library(const Candidate& candidate) {
 
 std::vector<Candidate> find_plugins(const Settings& settings) {
   std::vector<Candidate> found;
-  found.reserve(settings.in_process_plugins.size());
   found.reserve(settings.in_process_plugins.size());
   for (const sonde_plugin_entry_fn entry : settings.in_process_plugins) {
     found.push_back({{"(in process)", entry}, "in-process-" + std::to_string(found.size())});

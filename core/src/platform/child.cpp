@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
-#include <sys/auxv.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -19,6 +18,7 @@
 
 #include "model/text.hpp"
 #include "platform/clock.hpp"
+#include "platform/os.hpp"
 
 namespace sonde::platform {
 namespace {
@@ -27,8 +27,7 @@ constexpr int answer_descriptor = 3;
 
 std::array<Descriptor, 2> socket_pair() {
   std::array<int, 2> numbers{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, numbers.data()) != 0)
-    throw_errno("starting a worker");
+  if (os::socket_pair(numbers) != 0) throw_errno("starting a worker");
   std::array ends{Descriptor(numbers[0]), Descriptor(numbers[1])};
   for (Descriptor& end : ends) {
     end = clear_of_streams(std::move(end));
@@ -42,9 +41,9 @@ std::vector<char*> changed_environment(const std::vector<std::string>& changes) 
     return setting.substr(0, setting.find('='));
   };
   // A set-uid host's environment is its caller's, and many of drivers' variables name code to load.
-  const bool masks_only = getauxval(AT_SECURE) != 0;
+  const bool masks_only = os::is_privileged();
   std::vector<char*> settings;
-  for (char** setting = environ; setting != nullptr && *setting != nullptr; ++setting) {
+  for (char** setting = os::environment(); setting != nullptr && *setting != nullptr; ++setting) {
     if (masks_only && !name_in(*setting).ends_with("_VISIBLE_DEVICES")) continue;
     if (std::ranges::find(changes, name_in(*setting), name_in) == changes.end())
       settings.push_back(*setting);
@@ -73,7 +72,8 @@ pid_t spawn(const std::vector<std::string>& command, const std::vector<std::stri
     posix_spawn_file_actions_adddup2(&actions, output, stream);
   }
   posix_spawn_file_actions_adddup2(&actions, socket, answer_descriptor);
-  posix_spawn_file_actions_addclosefrom_np(&actions, answer_descriptor + 1);
+  short flags = POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF;
+  os::inherit_none_from(answer_descriptor + 1, actions, flags);
 
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
@@ -82,8 +82,7 @@ pid_t spawn(const std::vector<std::string>& command, const std::vector<std::stri
   posix_spawnattr_setsigmask(&attributes, &signals);
   sigfillset(&signals);
   posix_spawnattr_setsigdefault(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes,
-                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  posix_spawnattr_setflags(&attributes, flags);
 
   pid_t id = -1;
   const int error =
@@ -193,9 +192,9 @@ bool Child::has_ended() {
   } else if (state.si_pid != 0 && state.si_code == CLD_EXITED) {
     ending_ = "exited with status " + std::to_string(state.si_status) + " without an answer";
   } else if (state.si_pid != 0) {
-    const char* name = sigabbrev_np(state.si_status);
+    const std::string name = os::signal_name(state.si_status);
     ending_ = "crashed with signal " + std::to_string(state.si_status) +
-              (name != nullptr ? " (SIG" + std::string(name) + ")" : "");
+              (name.empty() ? "" : " (SIG" + name + ")");
   }
   return !ending_.empty();
 }
@@ -219,9 +218,7 @@ void serve_parent(const std::function<std::string(std::string_view)>& answer) {
   umask(umask(0) & ~S_IRWXU);
   fcntl(answer_descriptor, F_SETFD, FD_CLOEXEC);
   std::thread([] {
-    pollfd hangup{answer_descriptor, 0, 0};
-    uninterrupted([&] { return poll(&hangup, 1, -1); });
-    if ((hangup.revents & POLLNVAL) == 0) end_own_group();
+    if (os::wait_until_abandoned(answer_descriptor)) end_own_group();
   }).detach();
 
   for (std::string received;;) {

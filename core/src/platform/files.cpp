@@ -14,6 +14,7 @@
 #include <thread>
 
 #include "platform/clock.hpp"
+#include "platform/os.hpp"
 
 namespace sonde::platform {
 namespace {
@@ -36,7 +37,7 @@ void write_all(int file, std::string_view content, const std::string& path) {
 // can do that, and the file is in place either way.
 void sync_folder_of(const std::string& path) {
   const Descriptor folder(open(path.substr(0, path.rfind('/')).c_str(), O_DIRECTORY | O_CLOEXEC));
-  if (folder) fsync(folder.get());
+  if (folder) os::sync_to_disk(folder.get());
 }
 
 std::optional<std::string> read_whole(const std::string& path, std::size_t limit, int flags) {
@@ -63,7 +64,8 @@ void replace_file(const std::string& path, std::string_view content, Durability 
     if (!file) throw_errno("writing " + path);
     fchmod(file.get(), mode);
     write_all(file.get(), content, path);
-    if (durability == Durability::synced && uninterrupted([&] { return fsync(file.get()); }) != 0)
+    if (durability == Durability::synced &&
+        uninterrupted([&] { return os::sync_to_disk(file.get()); }) != 0)
       throw_errno("writing " + path);
     if (std::rename(temporary.c_str(), path.c_str()) != 0) throw_errno("replacing " + path);
   } catch (...) {
@@ -138,8 +140,10 @@ std::optional<FileInfo> file_info(const std::string& path) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0) return std::nullopt;
   std::string stamp;
-  for (const std::int64_t field : {static_cast<std::int64_t>(status.st_ino), status.st_size,
-                                   status.st_ctim.tv_sec, status.st_ctim.tv_nsec}) {
+  const timespec changed = os::change_time(status);
+  for (const std::int64_t field :
+       std::initializer_list<std::int64_t>{static_cast<std::int64_t>(status.st_ino), status.st_size,
+                                           changed.tv_sec, changed.tv_nsec}) {
     stamp.append(std::to_string(field)).append(":");
   }
   return FileInfo{.stamp = stamp,

@@ -11,6 +11,8 @@
 
 namespace sonde::platform {
 
+inline constexpr std::size_t max_system_file = 1 << 20;
+
 // Makes the folders that lead to a file, private to the user. Whether the last of them is there.
 bool make_folders_for(const std::string& path);
 
@@ -42,6 +44,10 @@ struct FileInfo {
   bool anyone_can_write = false;
 };
 std::optional<FileInfo> file_info(const std::string& path);
+// Empty if there is no such file.
+inline std::string stamp_of(const std::string& path) {
+  return file_info(path).value_or(FileInfo{}).stamp;
+}
 
 // Keeps other processes out, where the file system has locks and the holder lets go in time.
 // Nothing depends on it to stay whole: it only saves work and keeps measurements apart.

@@ -2,20 +2,17 @@
 
 #include <pwd.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include "model/text.hpp"
-#include "platform/files.hpp"
+#include "platform/os.hpp"
 #include "platform/system.hpp"
 
 namespace sonde::platform {
 
 std::string system_name() {
-  std::string distribution;
-  const std::string release = read_file(in_sysroot("/etc/os-release"), 1 << 16).value_or("");
-  for (const std::string& line : split(release, "\n")) {
-    const std::vector<std::string> fields = split(line, "=\"");
-    if (fields.size() > 1 && fields[0] == "PRETTY_NAME") distribution = fields[1] + ", ";
-  }
+  std::string distribution = os::release_name();
+  if (!distribution.empty()) distribution += ", ";
   utsname kernel{};
   uname(&kernel);
   return clean_text(

@@ -15,7 +15,8 @@ void before_fork() {
   SwapLock::lock();
 }
 
-// The C library forgets them if this library is unloaded.
+// glibc forgets them if this library is unloaded, and macOS unloads none that has thread_local
+// data.
 [[gnu::constructor]] void watch_forks() {
   pthread_atfork(before_fork, SwapLock::unlock, SwapLock::unlock);
 }

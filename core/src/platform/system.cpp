@@ -1,42 +1,25 @@
 #include "platform/system.hpp"
 
-#include <dlfcn.h>
-#include <link.h>
-#include <sched.h>
 #include <sonde/plugin.h>
-#include <sys/auxv.h>
+#include <sys/random.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
-#include <climits>
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
 #include <mutex>
-#include <set>
 #include <thread>
 
 #include "model/text.hpp"
 #include "platform/files.hpp"
+#include "platform/os.hpp"
 
 namespace sonde::platform {
 namespace {
-
-constexpr std::size_t max_system_file = 1 << 20;
-
-std::string content_of(const std::string& path, std::size_t limit = max_system_file) {
-  return read_file(path, limit).value_or("");
-}
-
-std::string link_target(const char* path) {
-  std::array<char, 4096> target{};
-  const ssize_t size = readlink(path, target.data(), target.size());
-  return {target.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0))};
-}
-
-std::string stamp_of(const std::string& path) { return file_info(path).value_or(FileInfo{}).stamp; }
 
 std::string user_folder(const char* xdg_variable, const char* under_home) {
   if (const std::string folder = variable(xdg_variable); folder.starts_with('/'))
@@ -54,51 +37,12 @@ std::string describe_identity() {
   return identity;
 }
 
-using CpuSet = std::array<cpu_set_t, 8>;  // The kernel allows 8192.
-
-CpuSet allowed_cpus() {
-  CpuSet cpus{};
-  sched_getaffinity(0, sizeof cpus, cpus.data());
-  return cpus;
-}
-
-std::string describe_affinity() {
-  const CpuSet cpus = allowed_cpus();
-  return {reinterpret_cast<const char*>(cpus.data()), sizeof cpus};
-}
-
-// The first line that starts with `label`.
-std::string_view line_with(std::string_view text, const std::string& label) {
-  const std::size_t at = text.starts_with(label) ? 0 : text.find("\n" + label);
-  return at == std::string_view::npos ? "" : text.substr(at, text.find('\n', at + 1) - at);
-}
-
-struct OwnFile {
-  std::array<char, PATH_MAX> path{};  // Empty if it is unknown.
-  bool is_library = false;
-};
-
-const OwnFile& own_file() noexcept {
-  static const OwnFile own = [] {
-    Dl_info symbol{};
-    link_map* file = nullptr;
-    dladdr1(reinterpret_cast<void*>(&own_file), &symbol, reinterpret_cast<void**>(&file),
-            RTLD_DL_LINKMAP);
-    OwnFile found{.is_library = file != nullptr && file->l_name[0] != '\0'};
-    char* path = found.path.data();
-    if (!found.is_library && readlink("/proc/self/exe", path, PATH_MAX - 1) > 0) return found;
-    // Without /proc there is only the name that it was started by, which is its caller's choice.
-    if (!found.is_library && getauxval(AT_SECURE) != 0) return found;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    const auto* started_as = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
-    const char* name = found.is_library ? file->l_name : started_as;
-    if (realpath(name, path) == nullptr) path[0] = '\0';
-    return found;
-  }();
+const os::OwnFile& own_file() noexcept {
+  static const os::OwnFile own = os::find_own_file();
   return own;
 }
 // Found on loading: a relative name means nothing once the host has changed its directory.
-[[maybe_unused]] const OwnFile& own_file_on_loading = own_file();
+[[maybe_unused]] const os::OwnFile& own_file_on_loading = own_file();
 
 // How many tasks the process's limits leave room for, if each has a thread and a worker.
 std::size_t most_tasks() {
@@ -114,7 +58,7 @@ std::size_t most_tasks() {
 }  // namespace
 
 std::string variable(const char* name) {
-  const char* value = secure_getenv(name);
+  const char* value = os::is_privileged() ? nullptr : std::getenv(name);
   return value != nullptr ? value : "";
 }
 
@@ -131,15 +75,15 @@ std::string random_bytes() {
 }
 
 std::string boot_id() {
-  const std::string id = content_of("/proc/sys/kernel/random/boot_id");
+  const std::string id = os::boot_id();
   // Without /proc, nothing tells one boot from the next, so answers last an hour.
   return id.empty() ? host_name() + std::to_string(unix_now() / 3600) : id;
 }
 
 std::string in_sysroot(const std::string& path) { return variable("SONDE_SYSROOT") + path; }
 
-std::string user_cache_folder() { return user_folder("XDG_CACHE_HOME", "/.cache"); }
-std::string user_data_folder() { return user_folder("XDG_DATA_HOME", "/.local/share"); }
+std::string user_cache_folder() { return user_folder("XDG_CACHE_HOME", os::cache_place); }
+std::string user_data_folder() { return user_folder("XDG_DATA_HOME", os::data_place); }
 
 std::string private_folder() {
   const std::filesystem::path folder = std::filesystem::path(own_file().path.data()).parent_path();
@@ -148,47 +92,10 @@ std::string private_folder() {
   return (own_file().is_library ? folder : folder.parent_path() / "lib") / "sonde";
 }
 
-std::vector<std::string> loaded_libraries() {
-  std::vector<std::string> paths;
-  dl_iterate_phdr(
-      [](dl_phdr_info* library, std::size_t /*size*/, void* found) {
-        static_cast<std::vector<std::string>*>(found)->emplace_back(library->dlpi_name);
-        return 0;
-      },
-      &paths);
-  return paths;
-}
-
 std::string describe_view() {
-  const std::string library_path = variable("LD_LIBRARY_PATH");
-  std::vector<std::string> view = {boot_id(),
-                                   describe_identity(),
-                                   content_of("/proc/self/cgroup"),
-                                   link_target("/proc/self/ns/mnt"),
-                                   describe_affinity(),
-                                   variable("SONDE_SYSROOT"),
-                                   variable("LD_PRELOAD"),
-                                   library_path,
-                                   stamp_of("/etc/ld.so.cache")};
-  // A driver that is installed later changes one of these folders, or the loader's cache.
-  for (const std::string& folder : split(library_path, ":;")) view.push_back(stamp_of(folder));
+  std::vector<std::string> view = {boot_id(), describe_identity(), variable("SONDE_SYSROOT")};
+  os::add_to_view(view);
   return join(view, "\n");
-}
-
-std::string describe_hardware() {
-  const std::string cpu = content_of(in_sysroot("/proc/cpuinfo"), 4096);
-  std::string hardware;
-  for (const char* label : {"model name", "CPU implementer", "CPU part", "cpu\t"})
-    hardware += line_with(cpu, label);
-  for (const char* file : {"/sys/devices/system/cpu/present", "/sys/class/dmi/id/product_name",
-                           "/sys/class/dmi/id/board_name"}) {
-    hardware += content_of(in_sysroot(file));
-  }
-  // To the nearest GiB, since what the kernel keeps for itself varies between boots.
-  const auto memory = split(line_with(content_of(in_sysroot("/proc/meminfo")), "MemTotal"), " ");
-  if (memory.size() > 1)
-    hardware += std::to_string((std::strtoull(memory[1].c_str(), nullptr, 10) + (1 << 19)) >> 20);
-  return hardware;
 }
 
 std::string dependency_state(int kind, const std::string& name) {
@@ -203,33 +110,6 @@ std::string dependency_state(int kind, const std::string& name) {
     return content ? digest(*content) : "";
   }
   return stamp_of(name);
-}
-
-std::map<std::string, double> processor_waits() {
-  std::map<std::string, double> waits;
-  for (const std::string& thread : names_in("/proc/self/task")) {
-    const auto fields = split(content_of("/proc/self/task/" + thread + "/schedstat"), " ");
-    if (fields.size() > 1)
-      waits[thread] = 1e-9 * static_cast<double>(std::strtoull(fields[1].c_str(), nullptr, 10));
-  }
-  return waits;
-}
-
-void pin_other_threads() {
-  const CpuSet allowed = allowed_cpus();
-  if (CPU_COUNT_S(sizeof allowed, allowed.data()) == 0) return;
-  std::set<pid_t> threads;
-  for (const std::string& name : names_in("/proc/self/task")) threads.insert(std::stoi(name));
-  threads.erase(gettid());
-  std::size_t cpu = 0;
-  for (const pid_t thread : threads) {
-    do {
-      cpu = (cpu + 1) % (8 * sizeof allowed);
-    } while (!CPU_ISSET_S(cpu, sizeof allowed, allowed.data()));
-    CpuSet one{};
-    CPU_SET_S(cpu, sizeof one, one.data());
-    sched_setaffinity(thread, sizeof one, one.data());
-  }
 }
 
 void run_in_parallel(std::size_t count, const std::function<void(std::size_t)>& task) {
@@ -250,20 +130,20 @@ void run_in_parallel(std::size_t count, const std::function<void(std::size_t)>& 
       if (!failure) failure = std::current_exception();
     }
   };
-  {
-    // The new threads inherit a full mask, so that the host's signals go to its own threads.
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    std::vector<std::jthread> threads;
-    try {
-      while (threads.size() + 1 < width) threads.emplace_back(work);
-    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads will do.
-    }
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
-    work();
+  std::vector<std::thread> threads;
+  threads.reserve(width - 1);
+  // The new threads inherit a full mask, so that the host's signals go to its own threads.
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  try {
+    while (threads.size() + 1 < width) threads.emplace_back(work);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): fewer threads will do.
   }
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  work();
+  for (std::thread& thread : threads) thread.join();
   share = callers_share;
   if (failure) std::rethrow_exception(failure);
 }

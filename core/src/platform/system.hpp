@@ -33,9 +33,11 @@ std::string describe_hardware();
 std::string dependency_state(int kind, const std::string& name);
 
 // For each of this process's threads, the seconds that it has waited for a processor.
+// Empty where the system does not count them.
 std::map<std::string, double> processor_waits();
 
-// Gives the allowed processors to this process's other threads in turn, in order of creation.
+// Gives the allowed processors to this process's other threads in turn, in order of creation,
+// where the system allows it.
 void pin_other_threads();
 
 // Calls task(0) to task(count - 1), up to 32 at once as the process's limits allow, and throws what

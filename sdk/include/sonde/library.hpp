@@ -12,6 +12,7 @@ class Library {
  public:
   // Opens the first of `names` that loads. Throws SONDE_ABSENT if none is installed, and
   // SONDE_FAILED with the loader's reason if one is installed but none loads.
+  // On macOS, a bare name such as libz.so.1 means libz.1.dylib.
   explicit Library(const std::vector<std::string>& names);
 
   // The file that was loaded.

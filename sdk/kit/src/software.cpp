@@ -1,58 +1,20 @@
-#include <sched.h>
-
-#include <algorithm>
-#include <map>
 #include <sonde/kit/software.hpp>
-#include <sonde/probing.hpp>
-#include <thread>
+
+#include "host_cpu.hpp"
 
 namespace sonde::kit {
-namespace {
-
-std::vector<unsigned> allowed_cpu_numbers() {
-  cpu_set_t mask;
-  const bool known = sched_getaffinity(0, sizeof(mask), &mask) == 0;
-  const unsigned end = known ? CPU_SETSIZE : std::max(std::thread::hardware_concurrency(), 1U);
-  std::vector<unsigned> cpus;
-  for (unsigned cpu = 0; cpu < end; ++cpu) {
-    if (!known || CPU_ISSET(cpu, &mask)) cpus.push_back(cpu);
-  }
-  return cpus;
-}
-
-// Not sysconf's figure, which on AMD is the whole socket's however few of its cores are in use.
-std::uint64_t last_cache_bytes_of(const std::vector<unsigned>& cpus) {
-  std::map<std::string, std::uint64_t> bytes_by_sharers;
-  for (const unsigned cpu : cpus) {
-    for (const char* index : {"/cache/index3/", "/cache/index2/"}) {
-      const std::string folder =
-          plugin::system_path("/sys/devices/system/cpu/cpu" + std::to_string(cpu) + index);
-      const auto size = plugin::read_text(folder + "size");
-      if (!size || !size->ends_with('K')) continue;
-      bytes_by_sharers[plugin::read_text(folder + "shared_cpu_list").value_or("")] =
-          plugin::parse_integer(size->substr(0, size->size() - 1)).value_or(0) * 1024;
-      break;
-    }
-  }
-  std::uint64_t total = 0;
-  for (const auto& [sharers, bytes] : bytes_by_sharers) total += bytes;
-  return total;
-}
-
-}  // namespace
 
 void size_for_host_cpu(Traits& traits) {
   // A few workgroups for each core, so that none waits long for the last.
   constexpr std::uint32_t threads_per_cpu = 512;
-  const std::vector<unsigned> cpus = allowed_cpu_numbers();
   traits.runs_on_cpu = true;
   traits.has_own_memory = false;
-  traits.resident_threads = threads_per_cpu * cpus.size();
+  traits.resident_threads = threads_per_cpu * host_cpu_count();
   traits.l1_bytes = 0;
   traits.l2_bytes = 0;
-  traits.last_cache_bytes = last_cache_bytes_of(cpus);
+  traits.last_cache_bytes = host_last_cache_bytes();
 }
 
-std::string host_cpu_share() { return std::to_string(allowed_cpu_numbers().size()) + " CPUs"; }
+std::string host_cpu_share() { return std::to_string(host_cpu_count()) + " CPUs"; }
 
 }  // namespace sonde::kit

@@ -7,25 +7,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "platform/descriptor.hpp"
+#include "platform/file_records.hpp"
 
 namespace sonde::platform {
-namespace {
-
-// Empty unless the file has them all.
-template <class Record>
-std::vector<Record> records_at(const Descriptor& file, std::uint64_t offset, std::uint64_t bytes) {
-  constexpr std::uint64_t largest_table = 256 << 20;
-  std::vector<Record> records(bytes <= largest_table ? bytes / sizeof(Record) : 0);
-  const std::size_t wanted = records.size() * sizeof(Record);
-  if (pread(file.get(), records.data(), wanted, static_cast<off_t>(offset)) !=
-      static_cast<ssize_t>(wanted)) {
-    records.clear();
-  }
-  return records;
-}
-
-}  // namespace
 
 std::optional<std::vector<std::string>> exported_symbols(const std::string& path) {
   using Header = ElfW(Ehdr);

@@ -1,0 +1,14 @@
+// Reads macOS's libraries. It needs none of that system's headers, so any system can test it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace sonde::platform {
+
+// What a 64-bit Mach-O file exports, by the names that dlsym takes. Of a universal file, what its
+// first such part does. Nothing if the file does not say.
+std::optional<std::vector<std::string>> macho_exports(const std::string& path);
+
+}  // namespace sonde::platform

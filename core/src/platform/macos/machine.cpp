@@ -1,0 +1,64 @@
+#include <sys/resource.h>
+#include <sys/sysctl.h>
+
+#include "model/text.hpp"
+#include "platform/files.hpp"
+#include "platform/os.hpp"
+#include "platform/system.hpp"
+
+namespace sonde::platform {
+namespace {
+
+// Empty if this system lacks it.
+std::string sysctl_bytes(const char* name) {
+  std::array<char, 256> value{};
+  std::size_t size = value.size();
+  if (sysctlbyname(name, value.data(), &size, nullptr, 0) != 0) return {};
+  return {value.data(), size};
+}
+
+std::string sysctl_text(const char* name) { return clean_text(sysctl_bytes(name).c_str()); }
+
+}  // namespace
+
+std::string os::boot_id() { return sysctl_text("kern.bootsessionuuid"); }
+
+std::string os::release_name() {
+  const std::string version = sysctl_text("kern.osproductversion");
+  return version.empty() ? "" : "macOS " + version;
+}
+
+// The system's own drivers change only with a restart.
+void os::add_to_view(std::vector<std::string>& view) {
+  view.push_back(sysctl_bytes("hw.activecpu"));
+  view.push_back(sysctl_bytes("sysctl.proc_translated"));
+  // A process in the background band is kept to the efficiency cores.
+  view.push_back(std::to_string(getpriority(PRIO_DARWIN_PROCESS, 0)));
+  view.push_back(variable("DYLD_INSERT_LIBRARIES"));
+  for (const char* name : {"DYLD_LIBRARY_PATH", "DYLD_FALLBACK_LIBRARY_PATH", "DYLD_FRAMEWORK_PATH",
+                           "DYLD_FALLBACK_FRAMEWORK_PATH"}) {
+    const std::string folders = variable(name);
+    view.push_back(folders);
+    for (const std::string& folder : split(folders, ":")) view.push_back(stamp_of(folder));
+  }
+  // A library that is installed later changes one of these.
+  for (const char* folder : {"/opt/homebrew/lib", "/usr/local/lib"})
+    view.push_back(stamp_of(folder));
+}
+
+std::string describe_hardware() {
+  std::string hardware;
+  for (const char* name :
+       {"hw.model", "machdep.cpu.brand_string", "hw.logicalcpu_max", "hw.memsize"}) {
+    hardware += sysctl_bytes(name);
+  }
+  return hardware;
+}
+
+// macOS counts waiting only for a whole process, in steps longer than a sample.
+std::map<std::string, double> processor_waits() { return {}; }
+
+// macOS binds no thread to a processor.
+void pin_other_threads() {}
+
+}  // namespace sonde::platform

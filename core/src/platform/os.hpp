@@ -1,0 +1,49 @@
+// What the shared code in this folder needs of linux/ or macos/. Those also define some of the
+// functions that system.hpp and symbols.hpp declare.
+#pragma once
+
+#include <spawn.h>
+#include <sys/stat.h>
+
+#include <array>
+#include <climits>
+#include <string>
+#include <vector>
+
+namespace sonde::platform::os {
+
+// Whether the process is set-uid or the like, so that its environment is a stranger's.
+bool is_privileged();
+char** environment();
+
+// Two connected sockets that no program inherits, as socketpair gives them.
+int socket_pair(std::array<int, 2>& numbers);
+// Keeps the host's descriptors from a child, which has been given all those below `first`.
+void inherit_none_from(int first, posix_spawn_file_actions_t& actions, short& flags);
+// As "SEGV". Empty if it has none.
+std::string signal_name(int number);
+// Waits without reading. False if it cannot tell when the parent at the other end goes.
+bool wait_until_abandoned(int socket);
+
+// As fsync, and past the drive's own cache.
+int sync_to_disk(int file);
+timespec change_time(const struct stat& status);
+
+// Under the user's home.
+extern const char* const cache_place;
+extern const char* const data_place;
+
+// The executable or library that holds this code.
+struct OwnFile {
+  std::array<char, PATH_MAX> path{};  // Empty if it is unknown.
+  bool is_library = false;
+};
+OwnFile find_own_file() noexcept;
+
+// Empty if the system does not say.
+std::string boot_id();
+std::string release_name();
+// Adds what limits this process, and what decides which libraries it would load.
+void add_to_view(std::vector<std::string>& view);
+
+}  // namespace sonde::platform::os

@@ -1,0 +1,24 @@
+// How Library finds a file, as linux/ or macos/ does it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace sonde::plugin {
+
+// What this system calls the library.
+std::string name_here(const std::string& name);
+// What to give dlopen, in order.
+std::vector<std::string> places_of(const std::string& name);
+// Whether dlopen failed, for that reason, only because there is no such library.
+bool is_missing(const std::string& place, const std::string& reason);
+std::string file_loaded(void* handle, const std::string& place);
+
+// libz.so.1 as libz.1.dylib. A path, or a name of another form, stays as it is.
+inline std::string dylib_name(const std::string& name) {
+  const std::size_t suffix = (name + ".").rfind(".so.");
+  if (suffix == std::string::npos || name.find('/') != std::string::npos) return name;
+  return name.substr(0, suffix) + name.substr(suffix + 3) + ".dylib";
+}
+
+}  // namespace sonde::plugin
