@@ -13,9 +13,18 @@
 
 namespace sonde::opencl {
 
+#ifdef __APPLE__
+// The system's own OpenCL is loader and driver in one.
+inline constexpr const char* loader_name = "/System/Library/Frameworks/OpenCL.framework/OpenCL";
+inline constexpr bool loader_has_drivers = false;
+#else
+inline constexpr const char* loader_name = "libOpenCL.so.1";
+inline constexpr bool loader_has_drivers = true;
+#endif
+
 // OpenCL 1.2 calls only.
 struct Api {
-  plugin::Library library{{"libOpenCL.so.1"}};
+  plugin::Library library{{loader_name}};
   SONDE_REQUIRED(clGetPlatformIDs);
   SONDE_REQUIRED(clGetPlatformInfo);
   SONDE_REQUIRED(clGetDeviceIDs);

@@ -7,6 +7,8 @@
 #include <sonde/probing.hpp>
 #include <sstream>
 
+#include "api.hpp"
+
 namespace sonde::opencl {
 namespace {
 
@@ -61,6 +63,7 @@ std::vector<Driver> from_vendors_setting(plugin::Report& report) {
 }  // namespace
 
 std::vector<Driver> find_drivers(plugin::Report& report) {
+  if (!loader_has_drivers) return {{loader_name, loader_name, {}}};
   std::vector<Driver> drivers = from_vendors_setting(report);
   std::istringstream added(report.depends_on_variable("OCL_ICD_FILENAMES").value_or(""));
   for (std::string library; std::getline(added, library, ':');) {
