@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154 # common.sh and packages.sh set the variables.
 # Configuring, building and testing a preset.
 
-jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc 2>/dev/null || sysctl -n hw.activecpu)}
 
 # configure PRESET [OPTION...] shows only warnings, errors and what was left out.
 configure() {
@@ -9,14 +9,15 @@ configure() {
   read -ra options <<<"${SONDE_CMAKE_OPTIONS:-}"
   # Forgetting the shader tools lets newly fetched ones take the place of the system's.
   cmake -S "$root" --preset "$@" -U SONDE_GLSLC -U 'SONDE_*_HEADERS' \
-    -DSONDE_EXTRAS="$SONDE_EXTRAS" "${options[@]}" >/dev/null
+    -DSONDE_EXTRAS="$SONDE_EXTRAS" ${options[@]+"${options[@]}"} >/dev/null
 }
 
-# build PRESET [TARGET...] is silent when there is nothing to do. One build runs at a time.
+# build PRESET [TARGET...] is silent when there is nothing to do. On Linux, one build runs at a time.
 build() {
   local folder=$root/build/$1
   shift
-  local ninja=(flock "$folder" ninja -j "$jobs" "$@")
+  local ninja=(ninja -j "$jobs" "$@")
+  [[ $OSTYPE == darwin* ]] || ninja=(flock "$folder" "${ninja[@]}")
   if [[ -t 2 && ! -e $folder/bin/sonde ]]; then
     (cd "$folder" && "${ninja[@]}" >&2)
   else
@@ -25,6 +26,7 @@ build() {
 }
 
 build_product() {
+  [[ $OSTYPE != darwin* ]] || install_from_homebrew
   install_for_build
   if $installed_something || [[ -n ${SONDE_CMAKE_OPTIONS:-} || ! -e $root/build/release/build.ninja ]]; then
     configure release

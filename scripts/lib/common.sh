@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # What every script starts with. Standard output is left to the answer.
+# All that scripts/run uses must suit macOS: bash 3.2, and no GNU tools.
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
@@ -22,9 +23,10 @@ quietly() {
 
 # Prints the comment at the top of the script and exits, with the status given.
 usage() {
-  sed -n '2,/^[^#]/s/^# \?//p' "$0" >&2
+  sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0" >&2
   exit "$1"
 }
 
 source "$root/scripts/lib/packages.sh"
+source "$root/scripts/lib/homebrew.sh"
 source "$root/scripts/lib/build.sh"
