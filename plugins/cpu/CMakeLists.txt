@@ -1,12 +1,17 @@
-find_library(HWLOC_LIBRARY hwloc)
-find_path(HWLOC_INCLUDE_DIR hwloc.h)
-sonde_plugin_needs(HWLOC_INCLUDE_DIR libhwloc-dev)
-
 # What the machine is, and the threads and memory that every case runs on.
 file(GLOB runtime_sources CONFIGURE_DEPENDS machine/*.cpp runtime/*.cpp)
+if(APPLE)
+  list(FILTER runtime_sources EXCLUDE REGEX "/hwloc\\.cpp$")
+else()
+  find_library(HWLOC_LIBRARY hwloc)
+  find_path(HWLOC_INCLUDE_DIR hwloc.h)
+  sonde_plugin_needs(HWLOC_INCLUDE_DIR libhwloc-dev)
+endif()
 add_library(sonde_cpu_runtime STATIC ${runtime_sources})
 target_include_directories(sonde_cpu_runtime PUBLIC . PRIVATE ${HWLOC_INCLUDE_DIR})
 target_link_libraries(sonde_cpu_runtime PUBLIC Sonde::sdk Threads::Threads PRIVATE ${HWLOC_LIBRARY})
+
+include(InstructionSets.cmake)
 
 sonde_add_plugin(cpu plugin.cpp device.cpp probe.cpp status.cpp)
 target_include_directories(sonde_cpu PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

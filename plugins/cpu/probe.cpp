@@ -3,10 +3,12 @@
 #include <sonde/probing.hpp>
 #include <sonde/units.hpp>
 
-#include "machine/isa.hpp"
+#include "machine/arm.hpp"
 #include "machine/limits.hpp"
+#include "machine/mac.hpp"
 #include "machine/text.hpp"
 #include "machine/theory.hpp"
+#include "machine/x86.hpp"
 
 namespace sonde::cpu {
 namespace {
@@ -17,23 +19,25 @@ using plugin::system_path;
 struct Machine {
   Topology topology;
   Limits limits = read_limits();
-  Identity identity = host_identity();
+  Identity identity = host_x86_identity();
   Isa isa = host_isa();
 };
 
-// A recorded tree that describes a processor replaces what CPUID says of this one.
+// A recorded tree that describes a processor replaces what this one says of itself.
 Machine read_machine() {
   const std::string sysroot = system_path("");
   Machine machine{read_topology(sysroot)};
-  const std::string recorded = sysroot.empty() ? "" : text_at(sysroot + "/proc/cpuinfo");
-  if (recorded.empty()) return machine;
-  machine.identity = {};
-  machine.isa = {};
-  for (const std::string& line : split(recorded, '\n')) {
-    if (!line.starts_with("flags")) continue;
-    machine.isa = isa_named(split(line, ' '));
-    break;
+  if (const auto mac = Sysctl::under(sysroot)) {
+    machine.identity = mac_identity(*mac);
+    if (mac->is_recorded()) machine.isa = arm_isa_of(*mac);
+    return machine;
   }
+  // On x86 the file is slow to make, and CPUID has said it all.
+  if (sysroot.empty() && machine.isa.sse2) return machine;
+  const std::string cpuinfo = text_at(sysroot + "/proc/cpuinfo");
+  if (cpuinfo.empty()) return machine;
+  machine.identity = identify_arm(cpuinfo, machine.topology);
+  if (!sysroot.empty()) machine.isa = isa_in_cpuinfo(cpuinfo);
   return machine;
 }
 
@@ -107,6 +111,7 @@ void report_share(Report& report, const Machine& machine) {
       watch(report, cpu_path("intel_pstate/no_turbo")) == "1") {
     share += ", boost off";
   }
+  if (machine.isa.sve_bytes != 0) share += ", SVE " + std::to_string(8 * machine.isa.sve_bytes);
   if (on_battery(report)) share += ", on battery";
   report.derive(SONDE_KEY_SHARE, share);
 }
@@ -141,7 +146,7 @@ void report_cores(Report& report, const Machine& machine) {
 
 void report_memory(Report& report, const Machine& machine) {
   std::optional<std::uint64_t> usable = machine.limits.memory_bytes;
-  if (const auto total = memory_info("MemTotal")) {
+  if (const auto total = total_memory()) {
     report.set(SONDE_KEY_MEMORY_TOTAL, *total);
     report.set(SONDE_KEY_MEMORY_POOL "system.bytes", *total);
     report.set(SONDE_KEY_MEMORY_POOL "system.location", "host");
@@ -167,30 +172,37 @@ void report_memory(Report& report, const Machine& machine) {
   }
 }
 
+void report_simd(Report& report, const Isa& isa) {
+  const auto set = [&](const char* name, unsigned bits) {
+    report.set(SONDE_KEY_SIMD, name);
+    set_known(report, SONDE_KEY_SIMD_BITS, bits);
+  };
+  if (isa.sve) return set(isa.sve2 ? "SVE2" : "SVE", 8 * isa.sve_bytes);
+  if (isa.neon) return set("NEON", 128);
+  if (isa.avx512f) return set("AVX-512", 512);
+  if (isa.avx) return set(isa.avx2 ? "AVX2" : "AVX", 256);
+  set("SSE2", 128);
+}
+
 void report_instructions(Report& report, const Isa& isa) {
   using enum plugin::TypeSupport;
   for (const char* type : {"f64", "f32", "i8", "i16", "i32", "i64"}) {
     plugin::report_type(report, type, native, SONDE_DERIVED);
   }
-  if (!isa.sse2) return;  // Another architecture's extensions are not read.
+  if (!isa.sse2 && !isa.neon) return;  // Another architecture's extensions are not read.
   const auto narrow = [](bool tiles, bool vectors) {
     return tiles ? matrix : vectors ? native : emulated;
   };
-  plugin::report_type(report, "i8", narrow(isa.amx_int8, true));
-  plugin::report_type(report, "f16", narrow(isa.amx_fp16, isa.avx512_fp16));
-  plugin::report_type(report, "bf16", narrow(isa.amx_bf16, isa.avx512_bf16));
+  const bool bf16_tiles = isa.amx_bf16 || isa.neon_bf16;
+  plugin::report_type(report, "i8", narrow(isa.amx_int8 || isa.neon_i8mm, true));
+  plugin::report_type(report, "f16", narrow(isa.amx_fp16, isa.avx512_fp16 || isa.neon_fp16));
+  plugin::report_type(report, "bf16", narrow(bf16_tiles, isa.avx512_bf16));
   for (const char* type : {"tf32", "fp8", "fp4", "i4", "q4"}) {
     plugin::report_type(report, type, storage, SONDE_DERIVED);
   }
-  const auto report_simd = [&](const char* name, int bits) {
-    report.set(SONDE_KEY_SIMD, name);
-    report.set(SONDE_KEY_SIMD_BITS, bits);
-  };
-  report_simd("SSE2", 128);
-  if (isa.avx) report_simd(isa.avx2 ? "AVX2" : "AVX", 256);
-  if (isa.avx512f) report_simd("AVX-512", 512);
-  report.set(SONDE_KEY_MATRIX_UNITS, isa.amx_tile);
-  report.set(SONDE_KEY_MIXED_PRECISION, isa.avx512_bf16 || isa.amx_bf16);
+  report_simd(report, isa);
+  report.set(SONDE_KEY_MATRIX_UNITS, isa.amx_tile || isa.neon_bf16 || isa.neon_i8mm || isa.sme);
+  report.set(SONDE_KEY_MIXED_PRECISION, isa.avx512_bf16 || bf16_tiles || isa.neon_fhm);
   for (const std::string_view name : isa.names()) {
     report.set(std::string(SONDE_KEY_EXTENSION).append(name), true);
   }
@@ -198,15 +210,16 @@ void report_instructions(Report& report, const Isa& isa) {
 
 void report_theory(Report& report, const Machine& machine) {
   const Topology& topology = machine.topology;
-  const auto per_cycle = operations_per_cycle(machine.identity, machine.isa);
-  const std::uint64_t clock = topology.kinds.front().max_clock_hz;
-  if (!per_cycle || clock == 0 || topology.kinds.size() > 1 || machine.limits.cpus) return;
+  const plugin::Architecture* core = core_architecture(machine.identity, machine.isa);
+  if (core == nullptr || topology.kinds.size() > 1 || machine.limits.cpus) return;
   // Other drivers may give the base clock as the highest, and leave boost out.
   const std::string driver = text_at(cpu_path("cpu0/cpufreq/scaling_driver"));
-  if (!driver.starts_with("intel_") && !driver.starts_with("amd-pstate")) return;
-  const double peak = static_cast<double>(clock) * *per_cycle * count_cores(topology.cpus);
-  report.derive(SONDE_KEY_THEORY "compute.f32", peak);
-  report.derive(SONDE_KEY_THEORY "compute.f64", peak / 2);
+  if (!driver.starts_with("intel_") && !driver.starts_with("amd-pstate") &&
+      !(machine.isa.neon && driver == "cppc_cpufreq")) {
+    return;
+  }
+  plugin::report_peaks(report, *core, count_cores(topology.cpus),
+                       static_cast<double>(topology.kinds.front().max_clock_hz));
 }
 
 }  // namespace
@@ -215,6 +228,9 @@ void report_device(Report& report) {
   report.depends_on_file(cpu_path("online"));
   report.depends_on_variable("SONDE_LIBCRYPTO");  // It decides which operations are offered.
   const Machine machine = read_machine();
+  if (!system_path("").empty()) report.depends_on_file(system_path("/sysctl.txt"));
+  if (machine.isa.sve)
+    report.depends_on_file(system_path("/proc/sys/abi/sve_default_vector_length"));
   for (const std::string& file : machine.limits.files) report.depends_on_file(file);
   report.device(device_key, 0);
   report_identity(report, machine);

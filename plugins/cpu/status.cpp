@@ -1,4 +1,5 @@
 #include <charconv>
+#include <cstdlib>
 
 #include "machine/limits.hpp"
 #include "machine/text.hpp"
@@ -9,6 +10,11 @@ namespace {
 
 // The last minute's runnable threads for each online CPU.
 std::optional<double> average_load() {
+#ifdef __APPLE__
+  double runnable = 0;
+  if (getloadavg(&runnable, 1) != 1) return std::nullopt;
+  const std::size_t online = read_topology().cpus.size();
+#else
   std::int64_t online = 0;
   for (const std::string& range :
        split(text_at(plugin::system_path("/sys/devices/system/cpu/online")), ',')) {
@@ -21,6 +27,7 @@ std::optional<double> average_load() {
   double runnable = 0;
   const auto parsed = std::from_chars(text.data(), text.data() + text.size(), runnable);
   if (parsed.ec != std::errc{} || online <= 0) return std::nullopt;
+#endif
   return std::min(1.0, runnable / online);
 }
 

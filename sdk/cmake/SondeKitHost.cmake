@@ -18,6 +18,10 @@ set_source_files_properties(${host_kernels} PROPERTIES
   COMPILE_OPTIONS "-fno-strict-aliasing;-Wno-pedantic;-Wno-maybe-uninitialized;-Wno-shadow")
 add_library(sonde_kit_host STATIC EXCLUDE_FROM_ALL ${host_kernels}
   ${SONDE_KERNEL_DIR}/../host/device.cpp ${SONDE_KERNEL_DIR}/../host/workgroup.cpp)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU"
+    AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  target_compile_definitions(sonde_kit_host PRIVATE _Float16=__fp16) # Its only name for the type.
+endif()
 target_include_directories(sonde_kit_host PRIVATE ${SONDE_KERNEL_DIR})
 target_link_libraries(sonde_kit_host PUBLIC Sonde::kit)
 set_target_properties(sonde_kit_host PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -47,7 +47,7 @@ class CeilingBench : public plugin::Bench {
 };
 
 // The bytes of one lane of a chain: a word, for a dot product.
-inline std::uint64_t lane_bytes(DataType type) { return type == DataType::u8 ? 4 : bytes_of(type); }
+inline std::uint64_t lane_bytes(DataType type) { return bytes_of(type) == 1 ? 4 : bytes_of(type); }
 
 BenchPointer open_chains(const Site& site, const Case& wanted, const ChainKernel& kernel);
 BenchPointer open_tiles(const Site& site, const Case& wanted, const TileKernel& kernel);

@@ -80,10 +80,8 @@ class ChainBench : public CeilingBench {
 class TileBench : public CeilingBench {
  public:
   TileBench(const Site& site, const Case& wanted, const TileKernel& kernel)
-      : CeilingBench(site, wanted),
-        kernel_(kernel),
-        a_(filled_input(0)),
-        b_(arena_.allocate(layout_.inputs[1].bytes())) {
+      : CeilingBench(site, wanted), kernel_(kernel), a_(filled_input(0)), b_(filled_input(1)) {
+    if (kernel.b_like_a) return;
     const Buffer rows = filled_input(1);
     for (unsigned j = 0; j < kernel.n; ++j) {
       for (unsigned k = 0; k < kernel.k_words; ++k) {
@@ -96,7 +94,9 @@ class TileBench : public CeilingBench {
     const std::uint64_t steps = wanted_.shape[5] * iterations;
     return team_.time([&] {
       team_.for_chunks(wanted_.shape[0], 1, [&](std::uint64_t group, std::uint64_t, unsigned) {
-        if (is_float(wanted_.type)) {
+        if (wanted_.type == DataType::f64) {
+          output_.as<double>()[group] = tile_sum<double, double>(steps);
+        } else if (is_float(wanted_.type)) {
           output_.as<float>()[group] = static_cast<float>(tile_sum<float, double>(steps));
         } else {
           output_.as<std::uint32_t>()[group] = tile_sum<std::uint32_t, std::uint32_t>(steps);

@@ -114,7 +114,7 @@ class Ceilings : public Family {
       const std::string name(set.name);
       for (const ChainKernel& kernel : set.chains) {
         const DataType type = kernel.type;
-        const bool dot = type == DataType::u8;
+        const bool dot = bytes_of(type) == 1;
         const char* ring = dot ? "dot_ring" : "mad_ring";
         const std::uint64_t lanes = groups * kernel.vector_bytes / lane_bytes(type);
         add(SONDE_CEILING_COMPUTE + std::string(name_of(dot ? DataType::i8 : type)),
@@ -127,16 +127,15 @@ class Ceilings : public Family {
               return open_chains(site, wanted, kernel);
             });
       }
-      if (const TileKernel* tile = set.tile) {
-        const std::uint64_t k = tile->k_words * 4 / bytes_of(tile->type);
-        add((tile->matrix_unit ? SONDE_CEILING_MATRIX : SONDE_CEILING_COMPUTE) +
-                std::string(name_of(tile->type)),
-            {"tile_product",
-             tile->type,
-             {groups, 1, tile->m, tile->n, k, steps_per_iteration},
-             name},
-            crew, flags, [tile](const Site& site, const Case& wanted) {
-              return open_tiles(site, wanted, *tile);
+      for (const TileKernel& tile : set.tiles) {
+        const std::uint64_t k = tile.k_words * 4 / bytes_of(tile.type);
+        // tile_product has no f32. Its tf32 operands are f32 values, which vectors take as such.
+        const bool single = tile.type == DataType::tf32 && !tile.matrix_unit;
+        add((tile.matrix_unit ? SONDE_CEILING_MATRIX : SONDE_CEILING_COMPUTE) +
+                std::string(name_of(single ? DataType::f32 : tile.type)),
+            {"tile_product", tile.type, {groups, 1, tile.m, tile.n, k, steps_per_iteration}, name},
+            crew, flags, [&tile](const Site& site, const Case& wanted) {
+              return open_tiles(site, wanted, tile);
             });
       }
     }

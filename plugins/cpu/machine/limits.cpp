@@ -4,6 +4,7 @@
 #include <cmath>
 #include <sonde/probing.hpp>
 
+#include "machine/mac.hpp"
 #include "machine/text.hpp"
 
 namespace sonde::cpu {
@@ -89,6 +90,14 @@ std::optional<std::int64_t> named_number(const std::string& path, const std::str
   return std::nullopt;
 }
 
+// In bytes, for a line of /proc/meminfo such as MemTotal.
+std::optional<std::uint64_t> memory_info(const std::string& name) {
+  const auto kibibytes = named_number(system_path("/proc/meminfo"), name + ":");
+  if (kibibytes >= 0 && kibibytes < std::int64_t{1} << 53)
+    return static_cast<std::uint64_t>(*kibibytes) << 10;
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::vector<Cpu> Limits::usable(std::vector<Cpu> allowed) const {
@@ -133,14 +142,15 @@ std::string quota_throttling() {
   return {};
 }
 
-std::optional<std::uint64_t> memory_info(const std::string& name) {
-  const auto kibibytes = named_number(system_path("/proc/meminfo"), name + ":");
-  if (kibibytes >= 0 && kibibytes < std::int64_t{1} << 53)
-    return static_cast<std::uint64_t>(*kibibytes) << 10;
-  return std::nullopt;
+std::optional<std::uint64_t> total_memory() {
+  const auto mac = Sysctl::under(system_path(""));
+  if (!mac) return memory_info("MemTotal");
+  const std::uint64_t bytes = mac->number("hw.memsize");
+  return bytes != 0 ? std::optional(bytes) : std::nullopt;
 }
 
 std::optional<std::uint64_t> free_memory() {
+  if (const auto mac = Sysctl::under(system_path(""))) return mac_free_memory(*mac);
   std::optional<std::uint64_t> least = memory_info("MemAvailable");
   if (!least) least = memory_info("MemFree");
   const auto [unified, folders] = find_hierarchy("memory");

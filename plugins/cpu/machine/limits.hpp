@@ -22,8 +22,7 @@ struct Limits {
 
 Limits read_limits();
 
-// In bytes, for a line of /proc/meminfo such as MemTotal.
-std::optional<std::uint64_t> memory_info(const std::string& name);
+std::optional<std::uint64_t> total_memory();
 // Within the limits. File cache that can be reclaimed counts as free.
 std::optional<std::uint64_t> free_memory();
 // How often a quota has stopped the group so far. Empty if none has.

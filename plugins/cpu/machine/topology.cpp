@@ -1,110 +1,13 @@
 #include "machine/topology.hpp"
 
-#include <hwloc.h>
-
-#include <algorithm>
-#include <cstdlib>
-#include <memory>
-#include <optional>
 #include <set>
-#include <sonde/probing.hpp>
-#include <stdexcept>
 #include <tuple>
 
-#include "machine/text.hpp"
+#include "machine/hwloc.hpp"
+#include "machine/mac.hpp"
 
 namespace sonde::cpu {
 namespace {
-
-using TopologyHandle = std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)>;
-using Bitmap = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
-
-Bitmap make_bitmap() { return {hwloc_bitmap_alloc(), hwloc_bitmap_free}; }
-
-// hwloc takes another root folder only from its environment.
-class ScopedRoot {
- public:
-  explicit ScopedRoot(const std::string& root) {
-    if (const char* value = std::getenv(variable)) before_ = value;
-    setenv(variable, root.c_str(), 1);
-  }
-  ~ScopedRoot() { before_ ? setenv(variable, before_->c_str(), 1) : unsetenv(variable); }
-  ScopedRoot(const ScopedRoot&) = delete;
-  ScopedRoot& operator=(const ScopedRoot&) = delete;
-
- private:
-  static constexpr const char* variable = "HWLOC_FSROOT";
-  std::optional<std::string> before_;
-};
-
-TopologyHandle load_hwloc(const std::string& sysroot) {
-  std::optional<ScopedRoot> root;
-  if (!sysroot.empty()) root.emplace(sysroot);
-  hwloc_topology_t made = nullptr;
-  if (hwloc_topology_init(&made) != 0) throw std::runtime_error("hwloc could not start");
-  TopologyHandle topology(made, hwloc_topology_destroy);
-  // Its CPUID reader would move this thread to every CPU in turn.
-  hwloc_topology_set_components(made, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
-  if (hwloc_topology_load(made) != 0) throw std::runtime_error("hwloc could not read the CPUs");
-  return topology;
-}
-
-std::vector<hwloc_obj_t> objects_of(hwloc_topology_t topology, hwloc_obj_type_t type) {
-  std::vector<hwloc_obj_t> all;
-  for (hwloc_obj_t at = nullptr; (at = hwloc_get_next_obj_by_type(topology, type, at));) {
-    all.push_back(at);
-  }
-  return all;
-}
-
-CoreKind describe_kind(std::span<const hwloc_info_s> attributes) {
-  CoreKind kind;
-  for (const auto& [key, value] : attributes) {
-    const std::string_view name = key;
-    const std::uint64_t number = plugin::parse_integer(value).value_or(0);
-    if (name == "CoreType") kind.name = value;
-    if (name == "FrequencyMaxMHz") kind.max_clock_hz = number * 1'000'000;
-    if (name == "LinuxCapacity") kind.capacity = number;
-  }
-  return kind;
-}
-
-// A chip's favoured cores run a few percent faster than their twins, and hwloc tells them apart.
-bool alike(const CoreKind& faster, const CoreKind& slower) {
-  return faster.name == slower.name && slower.max_clock_hz * 10 >= faster.max_clock_hz * 9 &&
-         slower.capacity * 10 >= faster.capacity * 9;
-}
-
-void assign_kinds(hwloc_topology_t topology, Topology& found) {
-  const Bitmap members = make_bitmap();
-  // hwloc lists the slowest first.
-  for (int index = hwloc_cpukinds_get_nr(topology, 0) - 1; index >= 0; --index) {
-    unsigned count = 0;
-    hwloc_info_s* attributes = nullptr;
-    hwloc_cpukinds_get_info(topology, index, members.get(), nullptr, &count, &attributes, 0);
-    const CoreKind kind = describe_kind({attributes, count});
-    for (Cpu& cpu : found.cpus) {
-      if (hwloc_bitmap_isset(members.get(), cpu.number) == 0) continue;
-      if (found.kinds.empty() || !alike(found.kinds.back(), kind)) found.kinds.push_back(kind);
-      cpu.kind = found.kinds.size() - 1;
-    }
-  }
-  if (found.kinds.empty()) found.kinds.emplace_back();
-}
-
-Cpu describe_cpu(hwloc_obj_t thread) {
-  Cpu cpu{.number = thread->os_index, .core = static_cast<unsigned>(thread->gp_index)};
-  for (hwloc_obj_t above = thread->parent; above != nullptr; above = above->parent) {
-    const auto id = static_cast<unsigned>(above->gp_index);
-    if (above->type == HWLOC_OBJ_CORE) cpu.core = id;
-    if (hwloc_obj_type_is_dcache(above->type) == 0) continue;
-    const auto& cache = above->attr->cache;
-    if (cache.depth > cpu.caches.size()) continue;
-    cpu.caches[cache.depth - 1] = {id, cache.size, cache.linesize,
-                                   static_cast<unsigned>(std::max(cache.associativity, 0))};
-  }
-  return cpu;
-}
 
 void order_for_use(std::vector<Cpu>& cpus) {
   std::map<unsigned, unsigned> in_core;
@@ -122,38 +25,12 @@ void order_for_use(std::vector<Cpu>& cpus) {
 }  // namespace
 
 Topology read_topology(const std::string& sysroot) {
-  // Without these files hwloc would guess a shape. Only the CPUs' numbers are known.
-  if (!sysroot.empty() && entries_of(sysroot + "/sys/devices/system/cpu").empty() &&
-      text_at(sysroot + "/proc/cpuinfo").empty()) {
-    Topology bare;
-    for (const Cpu& cpu : read_topology().cpus) bare.cpus.push_back({cpu.number, cpu.number});
-    bare.kinds.emplace_back();
-    return bare;
-  }
-  const TopologyHandle handle = load_hwloc(sysroot);
-  hwloc_topology_t topology = handle.get();
-  Topology found;
-  found.machine_threads = hwloc_bitmap_weight(hwloc_topology_get_complete_cpuset(topology));
-
-  const Bitmap allowed = make_bitmap();
-  if (sysroot.empty() && hwloc_get_cpubind(topology, allowed.get(), HWLOC_CPUBIND_THREAD) == 0) {
-    hwloc_topology_restrict(topology, allowed.get(), 0);
-  }
-
-  for (hwloc_obj_t thread : objects_of(topology, HWLOC_OBJ_PU)) {
-    found.cpus.push_back(describe_cpu(thread));
-  }
-  found.packages = objects_of(topology, HWLOC_OBJ_PACKAGE).size();
-  found.cores = objects_of(topology, HWLOC_OBJ_CORE).size();
-  for (hwloc_obj_t node : objects_of(topology, HWLOC_OBJ_NUMANODE)) {
-    found.nodes.push_back({node->os_index, node->attr->numanode.local_memory});
-  }
-  for (hwloc_obj_t at = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PU, 0); at; at = at->parent) {
-    for (const auto& [key, value] : std::span(at->infos, at->infos_count)) {
-      found.attributes.emplace(key, value);
-    }
-  }
-  assign_kinds(topology, found);
+  const auto mac = Sysctl::under(sysroot);
+#ifdef __APPLE__
+  Topology found = mac_topology(*mac);
+#else
+  Topology found = mac ? mac_topology(*mac) : hwloc_layout(sysroot);
+#endif
   order_for_use(found.cpus);
   return found;
 }
@@ -177,10 +54,15 @@ unsigned count_cores(std::span<const Cpu> cpus) {
 }
 
 std::string format_cpus(std::span<const Cpu> cpus) {
-  const Bitmap set = make_bitmap();
-  for (const Cpu& cpu : cpus) hwloc_bitmap_set(set.get(), cpu.number);
-  std::string text(hwloc_bitmap_list_snprintf(nullptr, 0, set.get()), '\0');
-  hwloc_bitmap_list_snprintf(text.data(), text.size() + 1, set.get());
+  std::set<unsigned> numbers;
+  for (const Cpu& cpu : cpus) numbers.insert(cpu.number);
+  std::string text;
+  for (const unsigned number : numbers) {
+    const bool follows = number > 0 && numbers.contains(number - 1);
+    if (follows && numbers.contains(number + 1)) continue;
+    if (!text.empty()) text += follows ? '-' : ',';
+    text += std::to_string(number);
+  }
   return text;
 }
 

@@ -1,4 +1,4 @@
-// The processors, caches and memory that this process may use, as hwloc finds them.
+// The processors, caches and memory that this process may use.
 #pragma once
 
 #include <array>
@@ -47,7 +47,7 @@ struct Topology {
   unsigned packages = 0;
   unsigned cores = 0;
   unsigned machine_threads = 0;                   // Whether or not this process may use them.
-  std::map<std::string, std::string> attributes;  // hwloc's: CPUModel, CPUVendor, Architecture.
+  std::map<std::string, std::string> attributes;  // By hwloc's names: CPUModel, OSRelease.
 };
 
 // With a `sysroot`, reads that recorded tree, to which this process's affinity does not apply.

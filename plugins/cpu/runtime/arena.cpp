@@ -35,7 +35,9 @@ Arena::Arena(Team& team, std::uint64_t budget, bool keep_pages)
   }
   const auto address = reinterpret_cast<std::uintptr_t>(mapping_);
   base_ = static_cast<std::byte*>(mapping_) + (align_up(address, huge_page) - address);
+#ifdef MADV_HUGEPAGE
   madvise(mapping_, mapped_bytes(budget_), MADV_HUGEPAGE);  // Small pages work too, more slowly.
+#endif
 }
 
 Arena::~Arena() { munmap(mapping_, mapped_bytes(budget_)); }

@@ -1,34 +1,9 @@
 #include "runtime/team.hpp"
 
-#include <sched.h>
-
 #include <utility>
 
 namespace sonde::cpu {
 namespace {
-
-using Mask = std::vector<unsigned long>;
-constexpr unsigned mask_word_bits = 8 * sizeof(Mask::value_type);
-
-// Unchecked: where a sandbox forbids pinning, the threads still run.
-void set_affinity(const Mask& mask) {
-  sched_setaffinity(0, mask.size() * sizeof(mask[0]),
-                    reinterpret_cast<const cpu_set_t*>(mask.data()));
-}
-
-// Empty if it cannot be read.
-Mask current_affinity() {
-  constexpr unsigned most_cpus = 8192;  // The kernel's own limit.
-  Mask mask(most_cpus / mask_word_bits);
-  auto* set = reinterpret_cast<cpu_set_t*>(mask.data());
-  return sched_getaffinity(0, most_cpus / 8, set) == 0 ? mask : Mask();
-}
-
-void pin_to(const Cpu& cpu) {
-  Mask mask(cpu.number / mask_word_bits + 1);
-  mask.back() = 1UL << cpu.number % mask_word_bits;
-  set_affinity(mask);
-}
 
 void relax() {
 #if defined(__x86_64__)
@@ -57,16 +32,16 @@ void await(const std::atomic<std::uint32_t>& word, Ready ready) {
 
 Team::Pinned::Pinned(Team& team) : team_(team) {
   if (team_.pinned_) return;
-  before_ = current_affinity();
+  before_ = current_placement();
   if (before_.empty()) return;
   team_.pinned_ = true;
-  pin_to(team_.cpus_.front());
+  place_thread(team_.cpus_, 0);
 }
 
 Team::Pinned::~Pinned() {
   if (before_.empty()) return;
   team_.pinned_ = false;
-  set_affinity(before_);
+  set_placement(before_);
 }
 
 Team::Team(std::vector<Cpu> cpus) : cpus_(std::move(cpus)), cursors_(cpus_.size()) {
@@ -119,7 +94,7 @@ void Team::perform(unsigned thread) noexcept {
 }
 
 void Team::serve(unsigned thread) {
-  pin_to(cpus_[thread]);
+  place_thread(cpus_, thread);
   for (std::uint32_t seen = 0;; ++seen) {
     await(started_, [seen](std::uint32_t started) { return started != seen; });
     if (call_ == nullptr) return;

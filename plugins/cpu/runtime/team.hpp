@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "machine/topology.hpp"
+#include "runtime/placement.hpp"
 
 namespace sonde::cpu {
 
@@ -90,7 +91,7 @@ class Team {
 
    private:
     Team& team_;
-    std::vector<unsigned long> before_;  // Empty if an outer one holds the pin.
+    Placement before_;  // Empty if an outer one holds the pin.
   };
 
   // Two lines apart, since lines are fetched in pairs.

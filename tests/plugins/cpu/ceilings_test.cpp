@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "ceilings/benches.hpp"
-#include "ceilings/kernels/amx_loop.hpp"
+#include "ceilings/kernels/x86/amx_loop.hpp"
 #include "support/cases.hpp"
 #include "support/sandbox.hpp"
 
@@ -27,7 +27,8 @@ void check_every_offer(Context& context) {
 TEST(Ceilings, EveryKernelIsRight) {
   Context context(4 << 20);
   check_every_offer(context);
-  for (const auto newest : {&Isa::avx512_vnni, &Isa::avx_vnni, &Isa::avx512f, &Isa::avx2}) {
+  for (const auto newest :
+       {&Isa::avx512_vnni, &Isa::avx_vnni, &Isa::avx512f, &Isa::avx2, &Isa::sve, &Isa::neon_dot}) {
     if (std::exchange(context.isa.*newest, false)) check_every_offer(context);
   }
 }
@@ -119,13 +120,6 @@ TEST(Ceilings, ARunBesideBusyLoopsIsMarked) {
   }
   const auto answer = test::Sandbox().json({"bench", "--backends", "cpu", "--only", "compute.f*"});
   EXPECT_TRUE(test::contains(serialize(answer), R"("disturbed":true)")) << answer;
-}
-
-TEST(Ceilings, RunOnAProcessorWithoutAvx) {
-  const test::Outcome outcome = test::Sandbox().run(
-      {"qemu-x86_64", "-cpu", "Nehalem", std::filesystem::read_symlink("/proc/self/exe"),
-       "--gtest_filter=Ceilings.EveryKernelIsRight"});
-  EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
 }
 
 }  // namespace

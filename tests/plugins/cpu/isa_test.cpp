@@ -1,12 +1,12 @@
-#include "machine/isa.hpp"
-
 #include <gtest/gtest.h>
 
 #include <cstdio>
 #include <map>
 
+#include "machine/arm.hpp"
 #include "machine/text.hpp"
 #include "machine/theory.hpp"
+#include "machine/x86.hpp"
 #include "support/sandbox.hpp"
 
 namespace sonde::cpu {
@@ -69,12 +69,22 @@ TEST_F(RecordedCpuid, KnowsThePeakOnlyWhereTheModelSettlesIt) {
   };
   for (const auto& [machine, expected] : machines) {
     const Cpuid cpuid = replay(machine);
-    EXPECT_EQ(operations_per_cycle(decode_identity(cpuid), decode_isa(cpuid, every_state)),
-              expected)
+    const auto* core = core_architecture(decode_identity(cpuid), decode_isa(cpuid, every_state));
+    EXPECT_EQ(core ? std::optional<unsigned>(2 * core->vector.f32) : std::nullopt, expected)
         << machine;
   }
   EXPECT_EQ(decode_identity(replay("AMD-19h-Zen3-2xEpyc-7763")).name,
             "AMD EPYC 7763 64-Core Processor");
+}
+
+// The bits are those of the kernel's asm/hwcap.h.
+TEST(ArmFeatures, FollowTheHardwareCapabilities) {
+  using Names = std::vector<std::string_view>;
+  EXPECT_EQ(decode_hwcaps(0x887, 0).names(), (Names{"asimd", "crc32"}));  // A Raspberry Pi 4.
+  EXPECT_EQ(
+      decode_hwcaps(1 << 1 | 1 << 10 | 1 << 20 | 1 << 22, 1 << 9 | 1 << 14 | 1ULL << 37).names(),
+      (Names{"asimd", "asimdhp", "asimddp", "sve", "svei8mm", "bf16", "sme2"}));
+  EXPECT_EQ(isa_in_cpuinfo("Features\t: half neon vfpv4 aes sha2 crc32").names(), Names{});
 }
 
 }  // namespace

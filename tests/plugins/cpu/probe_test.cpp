@@ -73,6 +73,34 @@ TEST_F(CpuProbe, ReportsKindsOfCoreFastestFirst) {
   EXPECT_EQ(property_of(arm, "cpu.kind.0.cpus"), "5-9,15-19");
   EXPECT_EQ(property_of(arm, "cpu.kind.1.cpus"), "0-4,10-14");
   EXPECT_TRUE(property_of(arm, "extension.sse2").is_null());
+  EXPECT_EQ(arm.at("name"), "Cortex-X925 + Cortex-A725");
+  EXPECT_EQ(property_of(arm, "cpu.kind.1.name"), "Cortex-A725");
+  EXPECT_EQ(property_of(arm, "feature.simd"), "SVE2");
+  EXPECT_EQ(property_of(arm, "feature.simd_bits"), nullptr);
+  EXPECT_EQ(property_of(arm, "type.bf16"), "matrix");
+  EXPECT_EQ(property_of(arm, "type.f16"), "native");
+}
+
+TEST_F(CpuProbe, DerivesThePeakOfANeoverseButNotOfAnUnknownCore) {
+  const auto describe = [&](const std::string& part) {
+    put("proc/cpuinfo",
+        "processor\t: 0\nFeatures\t: fp asimd asimdhp\nCPU implementer\t: 0x41\nCPU part\t: " +
+            part);
+    return device_in(sandbox.json({"show", "--refresh"}), "cpu:0");
+  };
+  const std::string folder = "sys/devices/system/cpu/";
+  put(folder + "online", "0");
+  for (const char* mask : {"thread_siblings", "core_siblings"})
+    put(folder + "cpu0/topology/" + mask, "1");
+  put(folder + "cpu0/topology/core_id", "0");
+  put(folder + "cpu0/cpufreq/cpuinfo_max_freq", "3000000");
+  put(folder + "cpu0/cpufreq/scaling_driver", "cppc_cpufreq");
+  // Two 128-bit pipes on N1, and four on V2.
+  EXPECT_EQ(property_of(describe("0xd0c"), "theory.compute.f32"), 48e9);
+  EXPECT_EQ(property_of(describe("0xd4f"), "theory.compute.f64"), 48e9);
+  const auto unknown = describe("0xfff");
+  EXPECT_EQ(unknown.at("name"), "Arm part 0xfff");
+  EXPECT_EQ(property_of(unknown, "theory.compute.f32"), nullptr);
 }
 
 TEST_F(CpuProbe, AnEmptyTreeIsListedAndMeasured) {

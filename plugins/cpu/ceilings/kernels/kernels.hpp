@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <sonde/data_type.hpp>
+#include <span>
+#include <string_view>
 
 namespace sonde::cpu {
 
@@ -18,20 +20,21 @@ struct ChainKernel {
 
 inline constexpr unsigned tile_sums = 16;
 
-// tile_product. The operands are words, each holding the 2 or 4 elements that are next along K.
+// tile_product. The operands are measured in words of four bytes, whose elements run along K.
 struct TileKernel {
   DataType type;
   bool matrix_unit;
   unsigned m, n, k_words;
-  // `a` is m by k_words and `b` is k_words by n. Gives tile_sums partial sums, f32 or i32.
+  // `a` is m by k_words and `b` is k_words by n. Gives tile_sums partial sums: f64, f32 or i32.
   void (*multiply)(const std::uint32_t* a, const std::uint32_t* b, std::byte* sums,
                    std::uint64_t steps);
+  bool b_like_a = false;  // Whether `b` is n by k_words instead.
 };
 
 // Counts and positions are multiples of this many words.
 inline constexpr std::uint64_t memory_block_words = 128;
 
-// Stores bypass the caches.
+// Stores bypass the caches: by instruction on x86, and on Arm once the core notices a stream.
 struct MemoryKernels {
   using Word = std::uint32_t;
   Word (*sum)(const Word* in, std::uint64_t count, Word passes);
@@ -40,6 +43,14 @@ struct MemoryKernels {
   void (*triad)(float* out, const float* a, const float* b, std::uint64_t count, float factor);
   // Fills the 64 bytes at `line` with copies of `link`. Not fenced.
   void (*link)(std::byte* line, const std::byte* link);
+};
+
+// What one instruction set adds to those before it.
+struct KernelSet {
+  std::string_view name;
+  std::span<const ChainKernel> chains = {};
+  std::span<const TileKernel> tiles = {};
+  const MemoryKernels* memory = nullptr;
 };
 
 }  // namespace sonde::cpu

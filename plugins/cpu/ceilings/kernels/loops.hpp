@@ -56,8 +56,14 @@ void advance_chains(const std::byte* start, std::byte* end, std::uint64_t steps)
   SONDE_UNROLLED for (unsigned j = 0; j < Chains; ++j) store(end + j * sizeof(V), x[j]);
 }
 
-// Enough chains to hide any latency, and few enough to stay in registers.
-template <class Element, unsigned Bytes, class Step, unsigned Chains = (Bytes == 64 ? 24 : 14)>
+// Enough chains to hide any latency, and few enough to stay in 32 registers or 16.
+#ifdef __aarch64__
+constexpr unsigned chains_for(unsigned /*bytes*/) { return 24; }
+#else
+constexpr unsigned chains_for(unsigned bytes) { return bytes == 64 ? 24 : 14; }
+#endif
+
+template <class Element, unsigned Bytes, class Step, unsigned Chains = chains_for(Bytes)>
 constexpr ChainKernel chain_kernel(DataType type) {
   return {type, Bytes, Chains, advance_chains<Vector<Element, Bytes>, Chains, Step>};
 }

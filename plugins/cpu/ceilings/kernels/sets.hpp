@@ -1,8 +1,8 @@
-// Which kernels this processor can run. Another architecture adds a file that defines kernel_sets.
+// Which kernels this processor can run. Each architecture has a folder, with a file for each
+// instruction set and a sets.cpp that lists them.
 #pragma once
 
-#include <span>
-#include <string_view>
+#include <initializer_list>
 #include <vector>
 
 #include "ceilings/kernels/kernels.hpp"
@@ -10,14 +10,21 @@
 
 namespace sonde::cpu {
 
-struct KernelSet {
-  std::string_view name;
-  std::span<const ChainKernel> chains = {};
-  const TileKernel* tile = nullptr;
-  const MemoryKernels* memory = nullptr;
+// The fastest first. One of them has memory kernels.
+std::vector<KernelSet> kernel_sets(const Isa& isa);
+
+// `make` is compiled for its instruction set, so it is called only if that is allowed.
+struct SetRow {
+  bool allowed;
+  KernelSet (*make)();
 };
 
-// The fastest first. The last one has memory kernels.
-std::vector<KernelSet> kernel_sets(const Isa& isa);
+inline std::vector<KernelSet> allowed_sets(std::initializer_list<SetRow> rows) {
+  std::vector<KernelSet> sets;
+  for (const auto& [allowed, make] : rows) {
+    if (allowed) sets.push_back(make());
+  }
+  return sets;
+}
 
 }  // namespace sonde::cpu

@@ -9,12 +9,16 @@ struct Multiplier {
   ModmulKernel (*kernel)(DataType curve);
 };
 
-Multiplier best_multiplier([[maybe_unused]] const Isa& isa) {
+// There are two where the faster depends on the processor.
+std::vector<Multiplier> multipliers_for([[maybe_unused]] const Isa& isa) {
+  const Multiplier scalar{"scalar", plain_modmul};
 #if defined(__x86_64__)
-  if (isa.has_avx512() && isa.avx512_ifma) return {"avx512-ifma", ifma_modmul};
-  if (isa.bmi2 && isa.adx) return {"mulx", mulx_modmul};
+  if (isa.has_avx512() && isa.avx512_ifma) return {{"avx512-ifma", ifma_modmul}};
+  if (isa.bmi2 && isa.adx) return {{"mulx", mulx_modmul}};
+#elif defined(__aarch64__)
+  if (isa.neon) return {{"neon", neon_modmul}, scalar};
 #endif
-  return {"scalar", plain_modmul};
+  return {scalar};
 }
 
 class ModmulBench : public OperationBench {
@@ -38,23 +42,27 @@ class ModmulBench : public OperationBench {
 class Blocks : public Family {
  public:
   explicit Blocks(Context& context)
-      : context_(context), multiplier_(best_multiplier(context.isa)) {}
+      : context_(context), multipliers_(multipliers_for(context.isa)) {}
 
   std::vector<plugin::Offer> offers() override {
     std::vector<plugin::Offer> all;
     for (const DataType curve : find_operation("modmul")->types) {
-      all.push_back({"", {"modmul", curve, {}, std::string(multiplier_.name)}});
+      for (const Multiplier& multiplier : multipliers_)
+        all.push_back({"", {"modmul", curve, {}, std::string(multiplier.name)}});
     }
     return all;
   }
 
   std::unique_ptr<plugin::Bench> open(const Case& wanted) override {
-    return std::make_unique<ModmulBench>(context_, wanted, multiplier_.kernel(wanted.type));
+    const Multiplier& chosen = wanted.implementation == multipliers_.back().name
+                                   ? multipliers_.back()
+                                   : multipliers_.front();
+    return std::make_unique<ModmulBench>(context_, wanted, chosen.kernel(wanted.type));
   }
 
  private:
   Context& context_;
-  Multiplier multiplier_;
+  std::vector<Multiplier> multipliers_;
 };
 
 }  // namespace

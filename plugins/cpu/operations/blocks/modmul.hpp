@@ -23,6 +23,8 @@ ModmulKernel plain_modmul(DataType curve);
 #if defined(__x86_64__)
 ModmulKernel mulx_modmul(DataType curve);  // Needs BMI2 and ADX.
 ModmulKernel ifma_modmul(DataType curve);  // Needs AVX-512 IFMA.
+#elif defined(__aarch64__)
+ModmulKernel neon_modmul(DataType curve);
 #endif
 
 template <const Modulus& prime>

@@ -1,5 +1,5 @@
 // Eight chains to a register, in limbs of 52 bits.
-#include "modmul.hpp"
+#include "limbs.hpp"
 
 #if defined(__x86_64__)
 #include <immintrin.h>
@@ -7,67 +7,18 @@
 namespace sonde::cpu {
 namespace {
 
-constexpr int limb_bits = 52;
-constexpr std::uint64_t limb_mask = (std::uint64_t{1} << limb_bits) - 1;
-
-// Limb `limb` of the number times 2^shift.
-template <std::size_t size>
-constexpr std::uint64_t limb_of(const std::array<std::uint64_t, size>& words, int limb,
-                                int shift = 0) {
-  const int first = limb * limb_bits - shift;
-  if (first < 0) return words[0] << shift & limb_mask;
-  const auto word = static_cast<std::size_t>(first / 64);
-  const std::uint64_t above = word + 1 < size ? words[word + 1] << 1 << (63 - first % 64) : 0;
-  return (words[word] >> first % 64 | above) & limb_mask;
-}
-
 template <const Modulus& prime>
-class IfmaChains {
+class IfmaChains : public LimbChains<prime, std::uint64_t, 52, 16> {
+  using Base = LimbChains<prime, std::uint64_t, 52, 16>;
+  using Base::limb_bits, Base::limb_mask, Base::limb_of, Base::limbs;
+  using typename Base::Numbers;
+
  public:
-  static void run(const ModmulChains& chains) {
-    for (std::uint64_t first = 0; first < chains.count; first += width) {
-      const std::uint64_t count = std::min(width, chains.count - first);
-      Numbers x{};
-      Numbers y{};
-      for (std::uint64_t lane = 0; lane < count; ++lane) {
-        split(load_operand<prime>(chains.xs, first + lane), 0, x, lane);
-        split(load_operand<prime>(chains.ys, first + lane), excess_bits, y, lane);
-      }
-      multiply(x, y, chains.steps);
-      for (std::uint64_t lane = 0; lane < count; ++lane) {
-        store_reduced<prime>(join(x, lane), chains.to, first + lane);
-      }
-    }
-  }
+  static void run(const ModmulChains& chains) { Base::run(chains, multiply); }
 
  private:
-  static constexpr int limbs = (prime.size * 64 + limb_bits - 1) / limb_bits;
-  // A product here divides by this much more than the catalogue's, which y makes up for.
-  static constexpr int excess_bits = limbs * limb_bits - prime.size * 64;
   // Each round waits on the one before, so two sets of chains take turns.
-  static constexpr int sets = 2;
-  static constexpr std::uint64_t width = 8 * sets;
-
-  struct alignas(64) Numbers {
-    std::uint64_t at[limbs][width];
-  };
-
-  static void split(const FieldWords<prime>& words, int shift, Numbers& to, std::uint64_t lane) {
-#pragma GCC unroll 8
-    for (int limb = 0; limb < limbs; ++limb) to.at[limb][lane] = limb_of(words, limb, shift);
-  }
-
-  static FieldWords<prime> join(const Numbers& from, std::uint64_t lane) {
-    FieldWords<prime> words{};
-#pragma GCC unroll 8
-    for (int limb = 0; limb < limbs; ++limb) {
-      const auto word = static_cast<std::size_t>(limb * limb_bits / 64);
-      const int offset = limb * limb_bits % 64;
-      words[word] |= from.at[limb][lane] << offset;
-      if (word + 1 < prime.size) words[word + 1] |= from.at[limb][lane] >> 1 >> (63 - offset);
-    }
-    return words;
-  }
+  static constexpr int sets = Base::width / 8;
 
   using Sums = __m512i[limbs + 1];
 

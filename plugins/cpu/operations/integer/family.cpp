@@ -27,14 +27,22 @@ std::vector<Implementation> implementations_for(const Isa& isa) {
       {"poly_mul", open_poly_mul, widest}, {"swap", open_swap, widest},
       {"twap", open_twap, widest},         {"order_match", open_order_match, widest},
   };
-#if defined(__x86_64__)
   // Which is faster depends on the processor and on the number of messages.
-  if (isa.sha && isa.sse4_1) {
+#if defined(__x86_64__) || defined(__aarch64__)
+  if (isa.sha2 || (isa.sha && isa.sse4_1)) {
     Kernels own = widest;
-    own.name = "sha_ni";
-    own.sha256 = own.merkle_parents = sha_ni_digests;
+    own.name = isa.sha2 ? "neon_sha2" : "sha_ni";
+    own.sha256 = own.merkle_parents = sha_instruction_digests;
     all.push_back({"sha256", open_digests, own});
     all.push_back({"merkle_root", open_merkle_root, own});
+  }
+#endif
+#if defined(__aarch64__)
+  if (isa.sha3) {
+    Kernels own = widest;
+    own.name = "neon_sha3";
+    own.keccak256 = neon_sha3_digests;
+    all.push_back({"keccak256", open_digests, own});
   }
 #endif
   return all;

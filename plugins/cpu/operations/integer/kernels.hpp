@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 namespace sonde::cpu::integer {
 
@@ -69,11 +70,9 @@ struct Kernels {
 };
 
 extern const Kernels baseline_kernels;
-#if defined(__x86_64__)
 extern const Kernels avx2_kernels;
 extern const Kernels avx512_kernels;
-void sha_ni_digests(const std::byte* messages, std::uint64_t bytes, std::uint64_t count,
-                    std::byte* digests);
-#endif
+// SHA-256 on x86's or Arm's own instructions, and Keccak on Arm's.
+std::remove_pointer_t<DigestKernel> sha_instruction_digests, neon_sha3_digests;
 
 }  // namespace sonde::cpu::integer

@@ -77,7 +77,7 @@ class BlockedAttention {
   // The strip of queries from `row`, against the packed keys.
   void attend(const BufferSet& set, Range queries, std::size_t row, Range keys,
               std::byte* own) const {
-    const std::size_t rows = std::min(tile_rows, queries.end - row);
+    const std::size_t rows = std::min<std::size_t>(tile_rows, queries.end - row);
     const std::size_t count = keys.end - keys.begin;
     const bool first = keys.begin == 0;
     std::byte* scores = own + scores_at_;

@@ -11,18 +11,31 @@ const Kernels& best_kernels([[maybe_unused]] const Isa& isa, DataType type) {
 #ifdef __x86_64__
   if (isa.has_avx512() && isa.f16c) return avx512::kernels_for(type);
   if (isa.has_avx2() && isa.f16c) return avx2::kernels_for(type);
+#elif defined(__aarch64__)
+  if (type == DataType::i8 && isa.neon_dot) return neon_dot::i8_kernels();
 #endif
   return baseline::kernels_for(type);
 }
 
-const PackedKernels& best_packed(const Isa& isa, const Case& wanted) {
+// Each is an implementation. There are two where the faster depends on the processor.
+std::vector<const PackedKernels*> packed_choices(const Isa& isa, const Case& wanted) {
+  const PackedKernels* usual = &best_kernels(isa, wanted.type).packed;
+  if (wanted.operation != "matmul" && wanted.operation != "conv2d") return {usual};
 #ifdef __x86_64__
-  if (isa.has_avx512() && (wanted.operation == "matmul" || wanted.operation == "conv2d")) {
-    if (wanted.type == DataType::i8 && isa.avx512_vnni) return avx512_dot::vnni_kernels();
-    if (wanted.type == DataType::bf16 && isa.avx512_bf16) return avx512_dot::bf16_kernels();
-  }
+  if (!isa.has_avx512()) return {usual};
+  if (wanted.type == DataType::i8 && isa.avx512_vnni) return {&avx512_dot::vnni_kernels()};
+  if (wanted.type == DataType::bf16 && isa.avx512_bf16) return {&avx512_dot::bf16_kernels()};
+#elif defined(__aarch64__)
+  if (wanted.type == DataType::i8 && isa.neon_i8mm) return {usual, &neon_i8mm::i8_kernels()};
+  if (wanted.type == DataType::bf16 && isa.neon_bf16) return {usual, &neon_bf16::bf16_kernels()};
 #endif
-  return best_kernels(isa, wanted.type).packed;
+  return {usual};
+}
+
+const PackedKernels& chosen_packed(const Isa& isa, const Case& wanted) {
+  const std::vector<const PackedKernels*> choices = packed_choices(isa, wanted);
+  return wanted.implementation == choices.back()->implementation ? *choices.back()
+                                                                 : *choices.front();
 }
 
 template <StretchKernel Kernels::* kernel>
@@ -98,8 +111,10 @@ class MlFamily : public Family {
       for (const DataType type : find_operation(row.operation)->types) {
         if (type == DataType::tf32 || type == DataType::fp8) continue;
         Case offered{std::string(row.operation), type};
-        offered.implementation = best_packed(context_.isa, offered).implementation;
-        all.push_back({"", offered});
+        for (const PackedKernels* packed : packed_choices(context_.isa, offered)) {
+          offered.implementation = packed->implementation;
+          all.push_back({"", offered});
+        }
         offered.implementation = onednn::implementation;
         if (onednn::may_run(context_.isa, type)) all.push_back({"", offered});
       }
@@ -112,7 +127,7 @@ class MlFamily : public Family {
     const Layout layout = layout_of(wanted);
     plugin::require_memory(layout.footprint(), context_.arena.available());
     const Problem problem{context_, wanted, layout, best_kernels(context_.isa, wanted.type),
-                          best_packed(context_.isa, wanted)};
+                          chosen_packed(context_.isa, wanted)};
     const auto* row = std::ranges::find(routine_rows, wanted.operation, &RoutineRow::operation);
     return std::make_unique<RoutineBench>(context_, wanted, row->make(problem));
   }

@@ -12,6 +12,8 @@ namespace sonde::cpu::ml {
 // Rows of a tile of the packed product, and the most bytes in a vector.
 inline constexpr std::size_t tile_rows = 6;
 inline constexpr std::size_t most_vector_bytes = 64;
+// The most of a row of A that one strip holds.
+inline constexpr std::size_t most_depth_bytes = 2560;
 // How much of a softmax's row is kept between its passes, rather than computed again.
 inline constexpr std::size_t softmax_kept_columns = 16 << 10;
 
@@ -146,5 +148,14 @@ namespace avx512_dot {
 const PackedKernels& vnni_kernels();
 const PackedKernels& bf16_kernels();
 }  // namespace avx512_dot
+namespace neon_dot {
+const Kernels& i8_kernels();
+}
+namespace neon_i8mm {
+const PackedKernels& i8_kernels();
+}
+namespace neon_bf16 {
+const PackedKernels& bf16_kernels();
+}
 
 }  // namespace sonde::cpu::ml

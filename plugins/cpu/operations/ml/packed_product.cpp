@@ -11,8 +11,7 @@ namespace {
 // Puts a block of A, in the working type, at `to`, with its rows `pitch` bytes apart.
 using Gather = std::function<void(const Block& block, std::byte* to, std::size_t pitch)>;
 
-constexpr std::size_t most_depth_bytes = 2560;  // Of a row of a block.
-constexpr std::size_t depth_unit = 64;          // Elements: whole vectors, and whole blocks of q4.
+constexpr std::size_t depth_unit = 64;  // Elements: whole vectors, and whole blocks of q4.
 
 struct Grid {
   std::size_t down = 1;
@@ -116,7 +115,7 @@ class PackedProduct {
       strip.words = pieces_in(depth, kernels_.word_elements);
       strip.accumulate = k > 0;
       for (std::size_t row = rows.begin; row < rows.end; row += tile_rows) {
-        strip.rows = std::min(tile_rows, rows.end - row);
+        strip.rows = std::min<std::size_t>(tile_rows, rows.end - row);
         if (gather_) {
           gather_({a, row, strip.rows, k, depth}, own + strip_at_, strip_pitch_);
         } else {
@@ -190,7 +189,7 @@ struct Windows {
               to + (begin - first) * element_bytes, 0);
         filled = end;
       }
-      clear_up_to(last + last % 2);  // The last word may be a pair.
+      clear_up_to((last + 3) / 4 * 4);  // An instruction may take four elements at once.
       if (++x < width) continue;
       x = 0;
       y = y + 1 == height ? 0 : y + 1;

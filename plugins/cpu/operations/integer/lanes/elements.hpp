@@ -4,11 +4,14 @@
 
 #if defined(__x86_64__)
 #include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 
 #include <cstddef>
 #include <cstdint>
-#include <utility>
+
+#include "operations/shuffles.hpp"
 
 #define SK_FN [[maybe_unused, gnu::always_inline]] static inline
 #define SK_STRUCT(name) struct name
@@ -34,6 +37,9 @@ constexpr const char* vector_name = "avx2";
 #elif defined(__SSE2__)
 constexpr u64 vector_bytes = 16;
 constexpr const char* vector_name = "sse2";
+#elif defined(__aarch64__)
+constexpr u64 vector_bytes = 16;
+constexpr const char* vector_name = "neon";
 #else
 constexpr u64 vector_bytes = 16;
 constexpr const char* vector_name = "vectors";
@@ -43,14 +49,22 @@ using Word [[gnu::vector_size(vector_bytes)]] = u32;
 using Real [[gnu::vector_size(vector_bytes)]] = float;
 using WordPair [[gnu::vector_size(vector_bytes)]] = u64;
 
-template <class Vector>
-constexpr u64 lanes_of = vector_bytes / sizeof(Vector{}[0]);
-
 template <class Value>
 SK_FN Value sk_min(Value a, Value b) {
   return a < b ? a : b;
 }
-SK_FN Word sk_rotate_left(Word x, u32 by) { return (x << by) | (x >> (32 - by)); }
+
+// The two parts of a rotation. NEON cannot rotate, but shifts and adds in one instruction.
+template <class Vector>
+SK_FN Vector joined(Vector high, Vector low) {
+#if defined(__aarch64__)
+  asm("" : "+w"(high));  // Or the compiler would find the rotation again.
+  return high + low;
+#else
+  return high | low;
+#endif
+}
+SK_FN Word sk_rotate_left(Word x, u32 by) { return joined(x << by, x >> (32 - by)); }
 SK_FN Real to_real(Word x) { return __builtin_convertvector(x, Real); }
 SK_FN Word to_word(Real x) { return __builtin_convertvector(x, Word); }
 
@@ -58,7 +72,7 @@ SK_FN WordPair pair_of(WordPair low, WordPair high) { return low | high << 32; }
 SK_FN WordPair pair_low(WordPair pair) { return pair & 0xFFFFFFFF; }
 SK_FN WordPair pair_high(WordPair pair) { return pair >> 32; }
 SK_FN WordPair pair_rotate(WordPair pair, u32 by) {
-  return by == 0 ? pair : (pair << by) | (pair >> (64 - by));
+  return by == 0 ? pair : joined(pair << by, pair >> (64 - by));
 }
 
 // Compilers do not find this instruction by themselves.
@@ -69,6 +83,8 @@ SK_FN WordPair multiply_halves(WordPair a, WordPair b) {
   return WordPair(_mm256_mul_epu32(__m256i(a), __m256i(b)));
 #elif defined(__SSE2__)
   return WordPair(_mm_mul_epu32(__m128i(a), __m128i(b)));
+#elif defined(__aarch64__)
+  return WordPair(vmull_u32(vmovn_u64(uint64x2_t(a)), vmovn_u64(uint64x2_t(b))));
 #else
   using Halves [[gnu::vector_size(vector_bytes / 2)]] = u32;
   return __builtin_convertvector(__builtin_convertvector(a, Halves), WordPair) *
@@ -76,22 +92,20 @@ SK_FN WordPair multiply_halves(WordPair a, WordPair b) {
 #endif
 }
 
-// Lane i is from `low` if it has `bit` clear, else from `high`: the lane whose number is i's with
-// that bit set to `choice`.
-template <u64 bit, u64 choice, class Vector, std::size_t... i>
-SK_FN Vector weave(Vector low, Vector high, std::index_sequence<i...> /*lanes*/) {
-  return __builtin_shufflevector(low, high,
-                                 ((i & ~bit) + choice * bit + (i & bit) / bit * sizeof...(i))...);
-}
-template <u64 bit, u64 choice, class Vector>
-SK_FN Vector weave(Vector low, Vector high) {
-  return weave<bit, choice>(low, high, std::make_index_sequence<lanes_of<Vector>>());
+#if defined(__aarch64__)
+SK_FN Word sk_mulhi(Word a, Word b) {
+  const uint64x2_t low = vmull_u32(vget_low_u32(a), vget_low_u32(b));
+  return vuzp2q_u32(Word(low), Word(vmull_high_u32(a, b)));
 }
 
+SK_FN Word montgomery_excess(Word a, Word b, u32 inverse, u32 modulus) {
+  return sk_mulhi(vmulq_u32(a, vmulq_n_u32(b, inverse)), Word{} + modulus);
+}
+#else
 SK_FN Word sk_mulhi(Word a, Word b) {
   const WordPair even = multiply_halves(WordPair(a), WordPair(b));
   const WordPair odd = multiply_halves(WordPair(a) >> 32, WordPair(b) >> 32);
-  return weave<1, 1>(Word(even), Word(odd));
+  return alternate<1, true>(Word(even), Word(odd));
 }
 
 // It stays in wide lanes throughout, and shares its first products with sk_mulhi(a, b).
@@ -100,8 +114,9 @@ SK_FN Word montgomery_excess(Word a, Word b, u32 inverse, u32 modulus) {
     const WordPair times = multiply_halves(multiply_halves(x, y), WordPair{} + inverse);
     return Word(multiply_halves(times, WordPair{} + modulus));
   };
-  return weave<1, 1>(multiple(WordPair(a), WordPair(b)),
-                     multiple(WordPair(a) >> 32, WordPair(b) >> 32));
+  return alternate<1, true>(multiple(WordPair(a), WordPair(b)),
+                            multiple(WordPair(a) >> 32, WordPair(b) >> 32));
 }
+#endif
 
 }  // namespace sonde::cpu::integer::SONDE_LANES_NAME

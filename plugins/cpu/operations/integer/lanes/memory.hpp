@@ -28,20 +28,6 @@ SK_FN void store(void* to, Vector value, u64 count = lanes_of<Vector>) {
   __builtin_memcpy(to, &part, count * sizeof(value[0]));
 }
 
-// Trades one bit of the row's number for that of the lane's, for each bit in turn.
-template <u64 bit = 1, class Vector>
-SK_FN void transpose_square(Vector* square) {
-  if constexpr (bit < lanes_of<Vector>) {
-    SK_UNROLL for (u64 pair = 0; pair < lanes_of<Vector> / 2; ++pair) {
-      const u64 row = 2 * pair - pair % bit;
-      const Vector low = square[row];
-      square[row] = weave<bit, 0>(low, square[row + bit]);
-      square[row + bit] = weave<bit, 1>(low, square[row + bit]);
-    }
-    transpose_square<2 * bit>(square);
-  }
-}
-
 // Gives each lane a record of `words`, from `stride` bytes after the last lane's. Only `available`
 // bytes may be read, and what lies past them is zero.
 template <u64 words, class Vector>
@@ -63,7 +49,7 @@ SK_FN void load_records(Vector* to, const std::byte* from, u64 stride, u64 avail
     SK_UNROLL for (u64 lane = 0; lane < lanes; ++lane) {
       square[lane] = load<Vector>(from + lane * stride + number * vector_bytes);
     }
-    transpose_square(square);
+    transpose(square);
     SK_UNROLL for (u64 i = 0; i < lanes; ++i) {
       if (number * lanes + i < words) to[number * lanes + i] = square[i];
     }
@@ -79,7 +65,7 @@ SK_FN void store_records(std::byte* to, const Vector* from, u64 count = lanes_of
   SK_UNROLL for (u64 first = 0; first < words; first += width) {
     Vector square[lanes];
     SK_UNROLL for (u64 i = 0; i < lanes; ++i) square[i] = from[first + i % width];
-    transpose_square(square);
+    transpose(square);
     SK_UNROLL for (u64 lane = 0; lane < lanes; ++lane) {
       if (lane < count) store(to + (lane * words + first) * word_bytes, square[lane], width);
     }

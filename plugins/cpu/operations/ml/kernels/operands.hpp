@@ -26,6 +26,8 @@ struct WidenedBytes : Widened<std::int8_t> {
     return bits_as<Vector<Element>>(_mm512_cvtepi8_epi16(bits_as<__m256i>(bytes)));
 #elif defined(__AVX2__)
     return bits_as<Vector<Element>>(_mm256_cvtepi8_epi16(bits_as<__m128i>(bytes)));
+#elif defined(__aarch64__)
+    return vmovl_s8(bytes);
 #else
     return __builtin_convertvector(bytes, Vector<Element>);
 #endif
@@ -79,6 +81,10 @@ struct PairProducts {
     return sum + bits_as<Words>(_mm256_madd_epi16(bits_as<__m256i>(a), bits_as<__m256i>(b)));
 #elif defined(__x86_64__)
     return sum + bits_as<Words>(_mm_madd_epi16(bits_as<__m128i>(a), bits_as<__m128i>(b)));
+#elif defined(__aarch64__)
+    // Each is the product of two bytes, so it fits its half.
+    const int16x8_t both = vmulq_s16(bits_as<int16x8_t>(a), bits_as<int16x8_t>(b));
+    return bits_as<Words>(vpadalq_s16(bits_as<int32x4_t>(sum), both));
 #else
     // Each is the product of two bytes, so it fits its half.
     using Shorts = Vector<std::int16_t>;

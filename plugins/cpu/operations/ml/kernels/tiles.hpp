@@ -8,11 +8,11 @@ namespace sonde::cpu::ml::SONDE_ML_TARGET {
 
 constexpr size_t panel_vectors = vector_registers / 8;
 
-template <class Reader, class Word>
+template <class Reader, class Word, size_t vectors = panel_vectors>
 void pack(const Block& wanted, void* to) {
   constexpr size_t side = lanes<Word>;
   constexpr size_t step = lanes<typename Reader::Element>;
-  constexpr size_t panel_columns = panel_vectors * side;
+  constexpr size_t panel_columns = vectors * side;
   const Block block = wanted;
   const size_t stride = block.matrix.stride;
   const size_t words = (block.columns * side + step - 1) / step;
@@ -37,6 +37,16 @@ void pack(const Block& wanted, void* to) {
         if (word + i < words) store(out + (word + i) * width, square[i]);
       }
     }
+  }
+}
+
+// A word of A in every lane, unless the instruction can take it from one.
+template <class Products, class Word>
+SONDE_INLINE auto as_operand(Word word) {
+  if constexpr (requires { Products::takes_one_word; }) {
+    return word;
+  } else {
+    return splat(word);
   }
 }
 
@@ -75,7 +85,7 @@ void multiply_tile(const Strip& strip, size_t column, const typename Products::S
       for (size_t j = 0; j < width; j += line_words) prefetch(b + j, prefetch_bytes / 2);
       SONDE_UNROLL
       for (size_t i = 0; i < rows; ++i) {
-        const Vector<Word> word = splat(read<Word>(a[i] + k));
+        const auto word = as_operand<Products>(read<Word>(a[i] + k));
         SONDE_UNROLL
         for (size_t j = 0; j < vectors; ++j) {
           sums[i][j] = Products::add(sums[i][j], word, load(b + j * lanes<Word>));

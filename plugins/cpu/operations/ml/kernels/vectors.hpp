@@ -14,6 +14,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "operations/shuffles.hpp"
+
 #define SONDE_INLINE [[gnu::always_inline]] inline
 #define SONDE_LAMBDA __attribute__((always_inline))
 #define SONDE_UNROLL _Pragma("GCC unroll 64")
@@ -79,6 +81,13 @@ SONDE_INLINE Floats greatest(Floats a, Floats b) { return _mm512_max_ps(a, b); }
 #elif defined(__AVX2__)
 SONDE_INLINE Floats least(Floats a, Floats b) { return _mm256_min_ps(a, b); }
 SONDE_INLINE Floats greatest(Floats a, Floats b) { return _mm256_max_ps(a, b); }
+#elif defined(__aarch64__)
+SONDE_INLINE Floats least(Floats a, Floats b) { return vminnmq_f32(a, b); }
+SONDE_INLINE Floats greatest(Floats a, Floats b) { return vmaxnmq_f32(a, b); }
+SONDE_INLINE Vector<double> least(Vector<double> a, Vector<double> b) { return vminnmq_f64(a, b); }
+SONDE_INLINE Vector<double> greatest(Vector<double> a, Vector<double> b) {
+  return vmaxnmq_f64(a, b);
+}
 #endif
 template <class To, class From>
 SONDE_INLINE To bits_as(From from) {
@@ -105,6 +114,8 @@ SONDE_INLINE Words extend(Halves halves) {
   return bits_as<Words>(_mm512_cvtepu16_epi32(bits_as<__m256i>(halves)));
 #elif defined(__AVX2__)
   return bits_as<Words>(_mm256_cvtepu16_epi32(bits_as<__m128i>(halves)));
+#elif defined(__aarch64__)
+  return vmovl_u16(halves);
 #else
   return __builtin_convertvector(halves, Words);
 #endif
@@ -225,16 +236,6 @@ SONDE_INLINE V keep_first(V values, size_t count, V rest = V{}) {
   return lane_numbers<Index>() < static_cast<Index>(count) ? values : rest;
 }
 
-// Views a and b as runs of `run` lanes, and takes each one's even runs (or odd runs) in turn.
-template <size_t run, bool odd, class V>
-SONDE_INLINE V alternate(V a, V b) {
-  constexpr size_t count = lanes<LaneOf<V>>;
-  return [&]<size_t... lane>(std::index_sequence<lane...>) {
-    return __builtin_shufflevector(a, b,
-                                   ((lane & run ? lane - run + count : lane) + (odd ? run : 0))...);
-  }(std::make_index_sequence<count>());
-}
-
 // Every lane becomes the combination of them all.
 template <size_t run = 1, class V, class Combine>
 SONDE_INLINE V across(V values, Combine combine) {
@@ -262,21 +263,6 @@ SONDE_INLINE V sum_each(const V* rows) {
     const V a = sum_each<V, half>(rows);
     const V b = sum_each<V, half>(rows + half);
     return alternate<half, false>(a, b) + alternate<half, true>(a, b);
-  }
-}
-
-// Transposes a square of as many rows as there are lanes.
-template <size_t run = 1, class V>
-SONDE_INLINE void transpose(V* rows) {
-  if constexpr (run < lanes<LaneOf<V>>) {
-    SONDE_UNROLL
-    for (size_t i = 0; i < lanes<LaneOf<V>>; ++i) {
-      if ((i & run) != 0) continue;
-      const V upper = alternate<run, false>(rows[i], rows[i + run]);
-      rows[i + run] = alternate<run, true>(rows[i], rows[i + run]);
-      rows[i] = upper;
-    }
-    transpose<2 * run>(rows);
   }
 }
 

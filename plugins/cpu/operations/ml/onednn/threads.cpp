@@ -1,7 +1,5 @@
 #include "threads.hpp"
 
-#include <sched.h>
-
 namespace sonde::cpu::ml::onednn {
 
 // These are found through oneDNN, so they are of whichever runtime it uses.
@@ -30,11 +28,7 @@ void OpenMpThreads::place() {
   const auto pin = [](void* data) {
     const auto& self = *static_cast<const OpenMpThreads*>(data);
     const int thread = self.number_();
-    if (thread == 0) return;
-    const unsigned cpu = self.team_.cpus()[thread].number;
-    std::vector<cpu_set_t> mask(cpu / CPU_SETSIZE + 1);
-    CPU_SET(cpu % CPU_SETSIZE, &mask.back());
-    sched_setaffinity(0, mask.size() * sizeof(cpu_set_t), mask.data());  // A sandbox may forbid it.
+    if (thread != 0) place_thread(self.team_.cpus(), thread);
   };
   caller_.run([](unsigned) {});
   parallel_(pin, this, team_.size(), 0);

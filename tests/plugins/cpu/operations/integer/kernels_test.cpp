@@ -88,13 +88,17 @@ TEST_P(IntegerKernels, RefuseWhatDoesNotFitWithItsScratch) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    , IntegerKernels,
-    testing::Values(InstructionSet{"sha_ni", [](Isa&) {}},
-                    InstructionSet{"avx512", [](Isa& isa) { isa.sha = false; }},
-                    InstructionSet{"avx2", [](Isa& isa) { isa.sha = isa.avx512f = false; }},
-                    InstructionSet{"baseline", [](Isa& isa) { isa = {}; }}),
-    testing::PrintToStringParamName());
+const InstructionSet instruction_sets[] = {
+    {"sha_instructions", [](Isa&) {}},
+#ifdef __x86_64__
+    {"avx512", [](Isa& isa) { isa.sha = false; }},
+    {"avx2", [](Isa& isa) { isa.sha = isa.avx512f = false; }},
+#endif
+    {"baseline", [](Isa& isa) { isa = {}; }},
+};
+
+INSTANTIATE_TEST_SUITE_P(, IntegerKernels, testing::ValuesIn(instruction_sets),
+                         testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace sonde::cpu

@@ -30,6 +30,9 @@ constexpr InstructionSet instruction_sets[] = {
      }},
     {"avx512_vnni", [](cpu::Isa& isa) { return isa.avx512_vnni; }},
     {"avx512_bf16", [](cpu::Isa& isa) { return isa.avx512_bf16; }},
+    {"neon_dot", [](cpu::Isa& isa) { return isa.neon_dot; }},
+    {"neon_i8mm", [](cpu::Isa& isa) { return isa.neon_i8mm; }},
+    {"neon_bf16", [](cpu::Isa& isa) { return isa.neon_bf16; }},
 };
 
 std::vector<InstructionSet> runnable_sets() {

@@ -1,5 +1,4 @@
-#include "ceilings/kernels/amx_loop.hpp"
-#include "ceilings/kernels/x86.hpp"
+#include "ceilings/kernels/x86/amx_loop.hpp"
 
 namespace sonde::cpu {
 namespace {
@@ -55,10 +54,22 @@ void multiply_bf16_pairs(const std::uint32_t* a, const std::uint32_t* b, std::by
 
 }  // namespace
 
-constexpr TileKernel avx512_bf16_tile{DataType::bf16,   false, dot_rows,
-                                      16 * dot_vectors, 1,     multiply_bf16_pairs};
-constexpr TileKernel amx_bf16_tile = amx_kernel<AmxTiles<DataType::bf16>, float>(DataType::bf16);
-constexpr TileKernel amx_int8_tile =
-    amx_kernel<AmxTiles<DataType::i8>, std::uint32_t>(DataType::i8);
+KernelSet avx512_bf16_set() {
+  static constexpr TileKernel tiles[] = {
+      {DataType::bf16, false, dot_rows, 16 * dot_vectors, 1, multiply_bf16_pairs}};
+  return {"avx512_bf16", {}, tiles};
+}
+
+KernelSet amx_bf16_set() {
+  static constexpr TileKernel tiles[] = {
+      amx_kernel<AmxTiles<DataType::bf16>, float>(DataType::bf16)};
+  return {"amx_bf16", {}, tiles};
+}
+
+KernelSet amx_int8_set() {
+  static constexpr TileKernel tiles[] = {
+      amx_kernel<AmxTiles<DataType::i8>, std::uint32_t>(DataType::i8)};
+  return {"amx_int8", {}, tiles};
+}
 
 }  // namespace sonde::cpu

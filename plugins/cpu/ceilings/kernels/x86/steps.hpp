@@ -3,7 +3,6 @@
 #pragma once
 
 #include "ceilings/kernels/loops.hpp"
-#include "ceilings/kernels/x86.hpp"
 
 namespace sonde::cpu {
 namespace {
@@ -58,19 +57,19 @@ struct VnniDot {
   }
 };
 
+// The kernels that every width has. Where a step needs more registers, there are fewer chains.
+template <unsigned Bytes>
+KernelSet vector_set(std::string_view name) {
+  constexpr unsigned i64_chains = Bytes == 64 ? 24 : 10;
+  static constexpr ChainKernel chains[] = {
+      chain_kernel<float, Bytes, SquareAndAdd>(DataType::f32),
+      chain_kernel<double, Bytes, SquareAndAdd>(DataType::f64),
+      chain_kernel<std::uint16_t, Bytes, MultiplyAndAdd>(DataType::i16),
+      chain_kernel<std::uint32_t, Bytes, MultiplyAndAdd>(DataType::i32),
+      chain_kernel<std::uint64_t, Bytes, MultiplyAndAdd, i64_chains>(DataType::i64),
+      chain_kernel<std::uint32_t, Bytes, WidenedDot, 10>(DataType::u8)};
+  return {name, chains, {}, &MemoryLoops<StreamingUnit<Bytes>>::kernels};
+}
+
 }  // namespace
 }  // namespace sonde::cpu
-
-// The kernels that every width has. Where a step needs more registers, there are fewer chains.
-#define SONDE_X86_KERNELS(name, bytes)                                   \
-  constexpr ChainKernel name##_chains[] = {                              \
-      chain_kernel<float, bytes, SquareAndAdd>(DataType::f32),           \
-      chain_kernel<double, bytes, SquareAndAdd>(DataType::f64),          \
-      chain_kernel<std::uint16_t, bytes, MultiplyAndAdd>(DataType::i16), \
-      chain_kernel<std::uint32_t, bytes, MultiplyAndAdd>(DataType::i32), \
-      chain_kernel < std::uint64_t,                                      \
-      bytes,                                                             \
-      MultiplyAndAdd,                                                    \
-      (bytes) == 64 ? 24 : 10 > (DataType::i64),                         \
-      chain_kernel<std::uint32_t, bytes, WidenedDot, 10>(DataType::u8)}; \
-  constexpr MemoryKernels name##_memory = MemoryLoops<StreamingUnit<bytes>>::kernels

@@ -1,0 +1,33 @@
+// The memory loops on NEON.
+#pragma once
+
+#include "ceilings/kernels/loops.hpp"
+
+namespace sonde::cpu {
+namespace {
+
+// Arm cores notice a stream of whole lines, and then neither fetch nor keep them.
+struct NeonUnit {
+  static constexpr unsigned bytes = 16;
+
+  template <class V>
+  static void stream(void* to, V value) {
+    store(to, value);
+  }
+  static void fence() {}
+};
+
+using NeonLoops = MemoryLoops<NeonUnit>;
+
+// Lines that lie apart are no stream, so each is sent out of the caches.
+inline void link_and_evict(std::byte* line, const std::byte* link) {
+  NeonLoops::link(line, link);
+  asm volatile("dc civac, %0" ::"r"(line) : "memory");
+}
+
+constexpr MemoryKernels memory_kernels(decltype(MemoryKernels::sum) sum) {
+  return {sum, NeonLoops::write, NeonLoops::copy, NeonLoops::triad, link_and_evict};
+}
+
+}  // namespace
+}  // namespace sonde::cpu
