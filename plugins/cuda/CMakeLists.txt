@@ -6,7 +6,7 @@ include(kernels.cmake)
 sonde_add_plugin(cuda
   plugin.cpp driver.cpp cards.cpp management.cpp
   probe.cpp properties.cpp architecture.cpp links.cpp diagnosis.cpp status.cpp
-  stream.cpp modules.cpp device.cpp matrix.cpp peer.cpp cublaslt.cpp)
+  stream.cpp modules.cpp device.cpp matrix.cpp cublaslt.cpp)
 sonde_embed(sonde_cuda cuda_images ${images})
 target_include_directories(sonde_cuda PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(sonde_cuda PRIVATE Sonde::kit)

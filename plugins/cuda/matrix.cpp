@@ -48,35 +48,18 @@ const MatrixKernel* matrix_kernel_for(const Card& card, DataType type) {
   return found == matrix_kernels.end() ? nullptr : found;
 }
 
-std::uint64_t blocks_for(const Card& card, const tiles::Tile& tile) {
-  return std::uint64_t{card.units} * tile.blocks_per_unit;
-}
-
 }  // namespace
 
-Offers matrix_offers(const Card& card) {
-  Offers offers;
+void add_matrix_cases(kit::CaseList& cases, const Card& card) {
   for (const DataType type : find_operation("tile_product")->types) {
     const MatrixKernel* kernel = matrix_kernel_for(card, type);
     if (kernel == nullptr) continue;
-    const tiles::Tile& tile = kernel->tile;
-    const std::uint64_t groups = blocks_for(card, tile) * (tiles::block_threads / tile.threads);
-    offers.push_back({SONDE_CEILING_MATRIX + std::string(name_of(type)),
-                      {"tile_product",
-                       type,
-                       {groups, tile.threads, tile.m, tile.n, tile.k, tile.steps},
-                       kernel->name.starts_with("wgmma") ? "wgmma" : "mma.sync"}});
+    const auto& [threads, m, n, k, steps, blocks_per_unit] = kernel->tile;
+    cases.add_matrix_ceiling(
+        type, {std::string(kernel->name), kernel->name.starts_with("wgmma") ? "wgmma" : "mma.sync",
+               std::uint64_t{card.units} * blocks_per_unit, tiles::block_threads, threads, m, n, k,
+               steps});
   }
-  return offers;
-}
-
-OpenBench open_matrix(const Card& card, kit::Workbench& workbench, const Case& wanted) {
-  const MatrixKernel& kernel = *matrix_kernel_for(card, wanted.type);
-  return kit::open_planned(workbench, wanted, [&](kit::Plan& plan) {
-    plan.repeat = kit::Repeat::in_kernel;
-    plan.add(std::string(kernel.name), blocks_for(card, kernel.tile),
-             {plan.input(0), plan.input(1), plan.output()});
-  });
 }
 
 }  // namespace sonde::cuda

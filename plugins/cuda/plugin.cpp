@@ -1,42 +1,8 @@
-#include <algorithm>
-
 #include "own_cases.hpp"
 #include "probe.hpp"
 
 namespace sonde::cuda {
 namespace {
-
-class CudaCases : public kit::OwnCases {
- public:
-  CudaCases(CudaDevice& device, std::uint64_t memory_bytes)
-      : device_(device), offers_(matrix_offers(device.card())) {
-    for (const Offers& more : {peer_offers(device, memory_bytes), cublaslt_offers(device.card())}) {
-      offers_.insert(offers_.end(), more.begin(), more.end());
-    }
-  }
-
-  Offers offers() override { return offers_; }
-
-  OpenBench open(kit::Workbench& workbench, const Case& wanted) override {
-    const bool is_offered = std::ranges::any_of(offers_, [&](const plugin::Offer& offer) {
-      const Case& what = offer.what;
-      return what.operation == wanted.operation && what.type == wanted.type &&
-             what.implementation == wanted.implementation &&
-             (what.shape.empty() || what.shape == wanted.shape);
-    });
-    if (!is_offered) {
-      throw PluginError(SONDE_UNSUPPORTED, "no implementation named " + wanted.implementation +
-                                               " runs this case of " + wanted.operation);
-    }
-    if (wanted.operation == "matmul") return open_cublaslt(device_, workbench, wanted);
-    if (wanted.operation == "transfer") return open_peer(device_, workbench, wanted);
-    return open_matrix(device_.card(), workbench, wanted);
-  }
-
- private:
-  CudaDevice& device_;
-  Offers offers_;
-};
 
 class CudaPlugin : public plugin::Plugin {
  public:
@@ -48,7 +14,10 @@ class CudaPlugin : public plugin::Plugin {
 
   std::unique_ptr<plugin::Device> open(const plugin::DeviceOptions& options) override {
     auto device = std::make_unique<CudaDevice>(options.key);
-    auto own = std::make_unique<CudaCases>(*device, options.memory_bytes);
+    auto own = std::make_unique<kit::CaseList>();
+    add_matrix_cases(*own, device->card());
+    own->add_peer_ceiling(*device, options.memory_bytes);
+    add_cublaslt_cases(*own, *device);
     return kit::make_device(std::move(device), options, std::move(own));
   }
 };

@@ -1,5 +1,7 @@
 #include "stream.hpp"
 
+#include <memory>
+
 namespace sonde::cuda {
 
 Stream::Stream(const Context& context)
@@ -14,13 +16,18 @@ Stream::Stream(const Context& context)
   }
 }
 
-void Stream::finish(const std::function<void()>& enqueue) {
+void Stream::enter(const Calls& calls) {
+  const Context::Scope scope(context_);
+  calls();
+}
+
+void Stream::finish(const Calls& enqueue) {
   const Context::Scope scope(context_);
   enqueue();
   cuda_.check(cuda_.cuStreamSynchronize(handle()), "waiting for the device");
 }
 
-double Stream::time(const std::function<void()>& enqueue) {
+double Stream::time(const Calls& enqueue) {
   finish([&] {
     cuda_.check(cuda_.cuEventRecord(start_.get(), handle()), "starting the timer");
     enqueue();
@@ -31,7 +38,7 @@ double Stream::time(const std::function<void()>& enqueue) {
   return milliseconds / 1e3;
 }
 
-Owned<CUgraphExec> Stream::capture(const std::function<void()>& enqueue) {
+Stream::Calls Stream::capture(const Calls& enqueue) {
   constexpr std::string_view doing = "making a graph";
   const Context::Scope scope(context_);
   Owned<CUgraph> graph(context_, cuda_.cuGraphDestroy);
@@ -43,14 +50,12 @@ Owned<CUgraphExec> Stream::capture(const std::function<void()>& enqueue) {
     throw;
   }
   cuda_.check(cuda_.cuStreamEndCapture(handle(), graph.out()), doing);
-  Owned<CUgraphExec> ready(context_, cuda_.cuGraphExecDestroy);
-  cuda_.check(cuda_.cuGraphInstantiateWithFlags(ready.out(), graph.get(), 0), doing);
-  finish([&] { cuda_.check(cuda_.cuGraphUpload(ready.get(), handle()), doing); });
-  return ready;
-}
-
-double Stream::time(CUgraphExec graph) {
-  return time([&] { cuda_.check(cuda_.cuGraphLaunch(graph, handle()), "launching a graph"); });
+  const auto ready = std::make_shared<Owned<CUgraphExec>>(context_, cuda_.cuGraphExecDestroy);
+  cuda_.check(cuda_.cuGraphInstantiateWithFlags(ready->out(), graph.get(), 0), doing);
+  finish([&] { cuda_.check(cuda_.cuGraphUpload(ready->get(), handle()), doing); });
+  return [this, ready] {
+    cuda_.check(cuda_.cuGraphLaunch(ready->get(), handle()), "launching a graph");
+  };
 }
 
 }  // namespace sonde::cuda

@@ -1,31 +1,12 @@
 /* tile_product, for any matrix instruction. matrix.cu gives the real ones, and the tests give
  * models of them. It follows a prelude and tiles.hpp. */
 
+#include "matrix/tile_sum.h"
+
 namespace sonde::cuda::tiles {
 
-/* Only sums in f32 are truncated. Integer sums wrap, which loses nothing that is checked. */
-template <class Sum>
-struct Wider {
-  using Type = Sum;
-  static constexpr bool is_needed = false;
-};
-template <>
-struct Wider<f32> {
-  using Type = f64;
-  static constexpr bool is_needed = true;
-};
-
-/* Four partial sums, so that the additions need not wait for one another. */
-template <class Sum, u32 Count>
-SK_FN Sum sum_of(const Sum (&values)[Count]) {
-  Sum parts[4] = {values[0], values[1], values[2], values[3]};
-  SK_UNROLL for (u32 i = 4; i < Count; ++i) parts[i % 4] += values[i];
-  return (parts[0] + parts[1]) + (parts[2] + parts[3]);
-}
-
 /* One thread's part with mma.sync. In every shape used, lane 4g + t holds words t, t + 4, ... of
- * row g of both operands; where A has 16 rows, its registers take rows g and g + 8 in turn.
- * `zero` is 0: were it a constant, every iteration would be the same, and might be done once. */
+ * row g of both operands; where A has 16 rows, its registers take rows g and g + 8 in turn. */
 template <class Mma, class Word = typename Mma::Word, class Sum = typename Mma::Sum>
 SK_FN Sum warp_product(Mma& mma, const Word* a, const Word* b, u32 lane, u32 iterations, u32 zero) {
   constexpr u32 halves = Mma::rows / 8;
@@ -42,21 +23,7 @@ SK_FN Sum warp_product(Mma& mma, const Word* a, const Word* b, u32 lane, u32 ite
       b_words[j][w] = b[first + 8 * j * row_words + 4 * w];
     }
   }
-
-  Sum tile[a_fragments * b_fragments * sums] = {};
-  typename Wider<Sum>::Type total = 0;
-  for (; iterations > 0; --iterations) {
-    SK_UNROLL_4 for (u32 step = 0; step < warp_steps; ++step) {
-      SK_UNROLL for (u32 i = 0; i < a_fragments * b_fragments; ++i) {
-        mma.add_product(&tile[i * sums], a_words[i / b_fragments], b_words[i % b_fragments]);
-      }
-    }
-    if constexpr (Wider<Sum>::is_needed) {
-      total += sum_of(tile);
-      SK_UNROLL for (Sum& sum : tile) sum *= SK_CAST(Sum, zero);
-    }
-  }
-  return SK_CAST(Sum, total + sum_of(tile));
+  return kit::sum_products<sums, warp_steps>(mma, a_words, b_words, iterations, zero);
 }
 
 /* wgmma reads both operands from shared memory: A's rows, then B's, aligned to 1024 bytes. */
@@ -85,7 +52,7 @@ SK_FN Sum warpgroup_product(Wgmma& wgmma, u32 shared_address, u32 warpgroup, u32
   const u64 a = describe_operand(shared_address);
   const u64 b = describe_operand(shared_address + 16 * a_vectors);
   Sum tile[warpgroup_m * warpgroup_n / 128] = {};
-  typename Wider<Sum>::Type total = 0;
+  typename kit::Wider<Sum>::Type total = 0;
   u64 left = SK_CAST(u64, iterations) * warpgroup_steps;
   for (u32 batch = warpgroup_steps >> warpgroup; left > 0;) {
     u32 step = 0;
@@ -97,7 +64,7 @@ SK_FN Sum warpgroup_product(Wgmma& wgmma, u32 shared_address, u32 warpgroup, u32
       wgmma.commit();
     } while (++step < batch);
     wgmma.wait(tile);
-    total += sum_of(tile);
+    total += kit::sum_of(tile);
     left -= batch;
     batch = left < warpgroup_steps ? SK_CAST(u32, left) : warpgroup_steps;
   }

@@ -7,6 +7,7 @@
 #include <map>
 #include <sonde/data_type.hpp>
 
+#include "../common/matrices.hpp"
 #include "driver.hpp"
 
 using namespace sonde::fake;
@@ -43,29 +44,17 @@ DataType element_type(cudaDataType_t type) {
   return types.at(type);
 }
 
-double element(const void* data, cudaDataType_t type, std::uint64_t index = 0) {
-  const std::uint64_t size = bytes_of(element_type(type));
-  std::uint64_t bits = 0;
-  std::memcpy(&bits, static_cast<const char*>(data) + index * size, size);
-  return decode(element_type(type), bits);
-}
-
-std::vector<double> elements(const void* data, const Layout& layout) {
-  std::vector<double> values(layout.stride * layout.columns);
-  for (std::size_t i = 0; i < values.size(); ++i) values[i] = element(data, layout.type, i);
-  return values;
+MatrixLayout plain(const Layout& layout) {
+  return {element_type(layout.type), layout.rows, layout.columns, layout.stride};
 }
 
 bool is_on_device(const void* data, const Layout& layout) {
-  return owns(current_context(), std::bit_cast<CUdeviceptr>(data),
-              bytes_of(element_type(layout.type), layout.stride * layout.columns));
+  return owns(current_context(), std::bit_cast<CUdeviceptr>(data), plain(layout).bytes());
 }
 
 cublasStatus_t check_case(const cublasLtMatmulDescOpaque_t& product, const Layout& a,
                           const Layout& b, const Layout& d) {
-  const auto [rows, depth] =
-      product.transposes_a != 0 ? std::pair(a.columns, a.rows) : std::pair(a.rows, a.columns);
-  if (rows != d.rows || depth != b.rows || b.columns != d.columns)
+  if (!shapes_agree(product.transposes_a != 0, plain(a), plain(b), plain(d)))
     return CUBLAS_STATUS_INVALID_VALUE;
   using Types = std::tuple<cublasComputeType_t, cudaDataType_t, cudaDataType_t, cudaDataType_t>;
   constexpr Types allowed[] = {{CUBLAS_COMPUTE_32F, CUDA_R_32F, CUDA_R_32F, CUDA_R_32F},
@@ -81,26 +70,6 @@ cublasStatus_t check_case(const cublasLtMatmulDescOpaque_t& product, const Layou
   const bool laid_out = alignment == 1 || (product.transposes_a != 0 && a.stride % alignment == 0);
   return known && a.type == b.type && laid_out ? CUBLAS_STATUS_SUCCESS
                                                : CUBLAS_STATUS_NOT_SUPPORTED;
-}
-
-void multiply(double alpha, bool transposes_a, const void* a, const Layout& a_layout, const void* b,
-              const Layout& b_layout, void* d, const Layout& d_layout) {
-  const std::vector<double> left = elements(a, a_layout);
-  const std::vector<double> right = elements(b, b_layout);
-  const DataType type = element_type(d_layout.type);
-  for (std::uint64_t j = 0; j < d_layout.columns; ++j) {
-    for (std::uint64_t i = 0; i < d_layout.rows; ++i) {
-      double sum = 0;
-      for (std::uint64_t k = 0; k < b_layout.rows; ++k) {
-        sum += alpha * left[transposes_a ? i * a_layout.stride + k : k * a_layout.stride + i] *
-               right[j * b_layout.stride + k];
-      }
-      const std::uint64_t bits =
-          is_float(type) ? encode_float(type, sum) : static_cast<std::int64_t>(sum);
-      std::memcpy(static_cast<char*>(d) + bytes_of(type, j * d_layout.stride + i), &bits,
-                  bytes_of(type));
-    }
-  }
 }
 
 template <class Handle>
@@ -195,11 +164,12 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t, cublasLtMatmulDesc_t product, co
       needed == 0 || (workspace_bytes >= needed &&
                       owns(current_context(), std::bit_cast<CUdeviceptr>(workspace), needed));
   if (!is_on_device(a, *a_layout) || !is_on_device(b, *b_layout) || !is_on_device(d, *d_layout) ||
-      !has_workspace || element(beta, product->scale) != 0) {
+      !has_workspace || element(beta, element_type(product->scale)) != 0) {
     return CUBLAS_STATUS_INVALID_VALUE;
   }
-  const auto run = std::bind(multiply, element(alpha, product->scale), product->transposes_a != 0,
-                             a, *a_layout, b, *b_layout, d, *d_layout);
+  const auto run =
+      std::bind(multiply, element(alpha, element_type(product->scale)), product->transposes_a != 0,
+                a, plain(*a_layout), b, plain(*b_layout), d, plain(*d_layout));
   return enqueue(stream, {200e-6, run}) == CUDA_SUCCESS ? CUBLAS_STATUS_SUCCESS
                                                         : CUBLAS_STATUS_EXECUTION_FAILED;
 }

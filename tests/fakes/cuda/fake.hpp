@@ -14,34 +14,16 @@
 //   skip_kernel       the kernel whose launches succeed without computing
 #pragma once
 
-#include <map>
-#include <string>
-
-#include "support/sandbox.hpp"
+#include "fakes/common/script.hpp"
 
 namespace sonde::test {
 
-class FakeCuda {
+// Its log has lines such as "loaded libcuda", "cuInit", "context 0 created",
+// "module sm_90 machine code" and "graph of 8".
+class FakeCuda : public DriverScript {
  public:
-  using Settings = std::map<std::string, std::string>;
-
-  explicit FakeCuda(Sandbox& sandbox, const Settings& settings = {}) : sandbox_(sandbox) {
-    std::string& library_path = sandbox.environment["LD_LIBRARY_PATH"];
-    library_path = library_path.empty() ? folder : folder + (":" + library_path);
-    sandbox.environment["FAKE_CUDA_SETTINGS"] = sandbox.path() / "fake-cuda.settings";
-    sandbox.environment["FAKE_CUDA_LOG"] = sandbox.path() / "fake-cuda.log";
-    set(settings);
-  }
-
-  // For processes that start afterwards.
-  void set(const Settings& changes) {
-    for (const auto& [name, value] : changes) settings_[name] = value;
-    std::string text;
-    for (const auto& [name, value] : settings_) {
-      text.append(name).append("=").append(value).push_back('\0');
-    }
-    sandbox_.write("fake-cuda.settings", text);
-  }
+  explicit FakeCuda(Sandbox& sandbox, const Settings& settings = {})
+      : DriverScript(sandbox, "FAKE_CUDA", folder, settings) {}
 
   // A card that the host can play in a moment.
   void shrink() {
@@ -53,19 +35,7 @@ class FakeCuda {
          {"cuDeviceGetAttribute.L2_CACHE_SIZE", "1048576"}});
   }
 
-  // What has happened since the last call, a line each: "loaded libcuda", "cuInit",
-  // "context 0 created", "module sm_90 machine code", "graph of 8".
-  std::string take_log() const {
-    std::string text = read_file(sandbox_.path() / "fake-cuda.log");
-    sandbox_.write("fake-cuda.log", "");
-    return text;
-  }
-
   static constexpr const char* folder = SONDE_FAKE_CUDA_DIR;
-
- private:
-  Sandbox& sandbox_;
-  Settings settings_;
 };
 
 }  // namespace sonde::test

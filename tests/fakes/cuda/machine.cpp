@@ -1,13 +1,12 @@
 #include "machine.hpp"
 
-#include <unistd.h>
-
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
-#include <csignal>
 #include <cstring>
 #include <fstream>
 #include <map>
+
+#include "../common/scripted.hpp"
 
 namespace sonde::fake {
 namespace {
@@ -19,12 +18,7 @@ struct Answers {
   Answers() {
     std::ifstream recording(FAKE_CUDA_RECORDING);
     add("", boost::json::parse(recording));
-    const char* path = std::getenv("FAKE_CUDA_SETTINGS");
-    std::ifstream settings(path != nullptr ? path : "");
-    for (std::string name, value;
-         std::getline(settings, name, '=') && std::getline(settings, value, '\0');) {
-      by_name[name] = value;
-    }
+    for (const auto& [name, value] : read_settings("FAKE_CUDA_SETTINGS")) by_name[name] = value;
   }
 
   void add(const std::string& path, const boost::json::value& value) {
@@ -89,37 +83,14 @@ int& context_references(int card) {
   return references[card];
 }
 
-void log(const std::string& event) {
-  if (const char* path = std::getenv("FAKE_CUDA_LOG")) {
-    std::ofstream(path, std::ios::app) << event + "\n";
-  }
-}
+void log(const std::string& event) { append_to_log("FAKE_CUDA_LOG", event); }
 
 unsigned misbehave(const std::string& function, int card) {
   const std::optional<std::string> how = text("fault." + function, card);
-  if (!how) return 0;
-  if (how == "crash") std::raise(SIGSEGV);
-  if (how == "abort") std::abort();
-  if (how->starts_with("exit")) std::exit(how->back() - '0');
-  if (how == "throw") throw 42;
-  if (how == "sleep") sleep(1);
-  if (how == "hang") {
-    std::signal(SIGTERM, SIG_IGN);
-    while (true) pause();
-  }
-  if (how == "chatter") {
-    const std::string noise(1 << 20, '{');
-    for (std::FILE* stream : {stdout, stderr}) std::fputs(noise.c_str(), stream);
-    std::fflush(nullptr);
-  }
-  return std::strtoul(how->c_str(), nullptr, 10);
+  return how ? act_out(*how) : 0;
 }
 
-unsigned fault(int card, std::source_location where) {
-  std::string name = where.function_name();
-  name.erase(name.find('('));
-  return misbehave(name.substr(name.rfind(' ') + 1), card);
-}
+unsigned fault(int card, std::source_location where) { return misbehave(function_at(where), card); }
 
 void copy_text(const std::string& from, char* to, std::size_t size) {
   std::memcpy(to, from.c_str(), std::min(from.size() + 1, size));

@@ -7,24 +7,19 @@
 #include <cstring>
 #include <sonde/kit/host.hpp>
 
+#include "fakes/common/matrices.hpp"
 #include "kernels/tiles.hpp"
-#include "verify/verify.hpp"
 
 // clang-format off
 #include "prelude/host.h"
 #include "kernels/tile_product.h"
+#include "fakes/common/tile_trial.hpp"
 // clang-format on
 
 namespace sonde::test {
 namespace {
 
 namespace tiles = cuda::tiles;
-
-double element_at(const void* data, DataType type, std::size_t index) {
-  std::uint64_t bits = 0;
-  std::memcpy(&bits, static_cast<const char*>(data) + bytes_of(type, index), bytes_of(type));
-  return decode(type, bits);
-}
 
 // Tensor cores align every term to the largest and drop what falls off. Rounding down is the
 // worst way to do that, since its errors never cancel.
@@ -72,11 +67,11 @@ struct MmaModel {
     for (u32 i = 0; i < Rows * k / 32; ++i) {
       const bool lower = Rows == 16 && i / per_word % 2 == 1;
       const u32 column = place * per_word + i % per_word + (i >= 2 * per_word ? k / 2 : 0);
-      operands.a[group + (lower ? 8 : 0)][column] = element_at(a, type, i);
+      operands.a[group + (lower ? 8 : 0)][column] = fake::element(a, type, i);
     }
     for (u32 i = 0; i < 8 * k / 32; ++i) {
       const u32 row = place * per_word + i % per_word + (i >= per_word ? k / 2 : 0);
-      operands.b[group][row] = element_at(b, type, i);
+      operands.b[group][row] = fake::element(b, type, i);
     }
     for (u32 i = 0; i < Rows * 8 / 32; ++i) {
       d[i] = add_products(type, d[i], operands.a[group + (i >= 2 ? 8 : 0)],
@@ -104,7 +99,7 @@ struct WgmmaModel {
                           i / k / 8 * (descriptor >> 32 & 0x3FFF) * 16 + i / k % 8 * 128 +
                           bytes_of(type, i % k);
       const u64 swizzled = address ^ (address >> 7 & 7) << 4;
-      matrix.push_back(element_at(shared, type, swizzled / bytes_of(type)));
+      matrix.push_back(fake::element(shared, type, swizzled / bytes_of(type)));
     }
     return &matrix[row * k];
   }
@@ -123,37 +118,14 @@ struct WgmmaModel {
   void wait(Sum* d) { std::ranges::copy(running, d); }
 };
 
-struct Trial {
-  Trial(DataType type, const tiles::Tile& tile, u64 groups, u32 seed)
-      : wanted{"tile_product",
-               type,
-               {groups, tile.threads, tile.m, tile.n, tile.k, tile.steps},
-               "",
-               seed} {
-    const Layout layout = layout_of(wanted);
-    for (u32 i = 0; i < 2; ++i) {
-      inputs[i].resize(layout.inputs[i].bytes() / sizeof(u32x4));
-      input_of(wanted, layout, i).store(0, std::as_writable_bytes(std::span(inputs[i])));
-    }
-  }
-
-  template <class Sum>
-  void check(const std::vector<Sum>& sums, u32 iterations) const {
-    const auto read = [&](std::uint64_t offset, std::span<std::byte> to) {
-      std::ranges::copy(std::as_bytes(std::span(sums)).subspan(offset, to.size()), to.begin());
-    };
-    EXPECT_NO_THROW(verify::check(wanted, iterations, read))
-        << name_of(wanted.type) << ", K " << wanted.shape[4] << ", seed " << wanted.seed;
-  }
-
-  Case wanted;
-  std::vector<u32x4> inputs[2];
-};
+TileTrial trial_of(DataType type, const tiles::Tile& tile, u64 groups, u32 seed) {
+  return {type, {groups, tile.threads, tile.m, tile.n, tile.k, tile.steps}, seed};
+}
 
 template <class Word, class Sum, u32 Rows, u32 BWords>
 void check_warp(DataType type, u32 iterations = 3, u32 seed = 1) {
   MmaModel<Word, Sum, Rows, BWords> mma{type};
-  const Trial trial(type, tiles::of_warp(Rows, mma.k), 1, seed);
+  const TileTrial trial = trial_of(type, tiles::of_warp(Rows, mma.k), 1, seed);
   std::vector<Sum> sums(32);
   for (u32 turn = 0; turn < 64; ++turn) {
     mma.lane = turn % 32;
@@ -168,7 +140,7 @@ void check_warp(DataType type, u32 iterations = 3, u32 seed = 1) {
 template <class Sum>
 void check_warpgroups(DataType type, u32 iterations, u32 seed = 1) {
   constexpr u32 address = 1024;
-  const Trial trial(type, tiles::of_warpgroup(128 / bytes_of(type)), 2, seed);
+  const TileTrial trial = trial_of(type, tiles::of_warpgroup(128 / bytes_of(type)), 2, seed);
   std::vector<u32x4> shared(address / 16 + tiles::operand_vectors);
   for (u32 thread = 0; thread < tiles::block_threads; ++thread) {
     tiles::stage_operands(&shared[address / 16], trial.inputs[0].data(), trial.inputs[1].data(),

@@ -1,0 +1,37 @@
+// A plugin's own cases, as a list of offers that each know how to open.
+#pragma once
+
+#include <sonde/kit/plan.hpp>
+#include <sonde/kit/stream_device.hpp>
+
+namespace sonde::kit {
+
+// A matrix kernel's tile_product. In an iteration, each group of `threads` adds an m by n by k
+// product to its tile `steps` times.
+struct TileKernel {
+  std::string name;  // For ComputeDevice::load. Its buffers are A, B and the sums.
+  std::string implementation;
+  std::uint64_t workgroups = 0;
+  std::uint32_t workgroup_threads = 0;
+  std::uint32_t threads = 0, m = 0, n = 0, k = 0, steps = 0;
+};
+
+class CaseList : public OwnCases {
+ public:
+  using Open = std::function<std::unique_ptr<plugin::Bench>(Workbench&, const Case&)>;
+
+  void add(plugin::Offer offer, Open open);
+  // matrix.TYPE.
+  void add_matrix_ceiling(DataType type, const TileKernel& kernel);
+  // transfer.peer, if there is a peer: copies to the first that is free.
+  void add_peer_ceiling(StreamDevice& device, std::uint64_t memory_bytes);
+
+  std::vector<plugin::Offer> offers() override { return offers_; }
+  std::unique_ptr<plugin::Bench> open(Workbench& workbench, const Case& wanted) override;
+
+ private:
+  std::vector<plugin::Offer> offers_;
+  std::vector<Open> openers_;  // Of each offer.
+};
+
+}  // namespace sonde::kit

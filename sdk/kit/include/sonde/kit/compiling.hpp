@@ -1,0 +1,27 @@
+// For plugins that compile kernels on the user's machine.
+#pragma once
+
+#include <sonde/kit/kernels.hpp>
+#include <string>
+
+namespace sonde::kit {
+
+// An embedded source with what it includes spliced in, since a driver cannot see those files.
+std::string spliced_source(std::span<const EmbeddedFile> files, std::string_view name);
+
+// A compiled kernel, kept in the scratch folder. With no folder, nothing is kept.
+class KeptBinary {
+ public:
+  // `inputs` is all that the binary depends on: source, options, compiler and device.
+  KeptBinary(const std::string& folder, std::string_view kernel, std::string_view inputs);
+
+  // Empty if it is missing or damaged.
+  std::string read() const;
+  // A failure only costs the next run a compilation.
+  void write(std::string_view binary) const;
+
+ private:
+  std::string path_;
+};
+
+}  // namespace sonde::kit

@@ -1,0 +1,94 @@
+#include <sonde/kit/case_list.hpp>
+
+namespace sonde::kit {
+namespace {
+
+class PeerBench : public plugin::Bench {
+ public:
+  PeerBench(StreamDevice& device, const std::string& peer, Workbench& workbench, const Case& wanted)
+      : device_(device),
+        peer_(device.open_peer(peer)),
+        peer_bench_(*peer_, workbench.memory_bytes()),
+        layout_(layout_of(wanted).inputs[0]),
+        from_(workbench.allocate(layout_.bytes())),
+        to_(peer_bench_.allocate(layout_.bytes())) {
+    workbench.fill(*from_, wanted.seed, 0, layout_);
+  }
+
+  double run(std::uint32_t iterations) override {
+    return device_.stream().time([&] {
+      for (std::uint32_t i = 0; i < iterations; ++i) {
+        device_.enqueue_peer_copy(*peer_, address_of(*to_), address_of(*from_), layout_.bytes());
+      }
+    });
+  }
+
+  void read(std::uint64_t offset, std::span<std::byte> to) override {
+    peer_bench_.read(*to_, offset, to);
+  }
+
+ private:
+  StreamDevice& device_;
+  std::unique_ptr<StreamDevice> peer_;
+  Workbench peer_bench_;
+  BufferLayout layout_;
+  std::unique_ptr<Buffer> from_;
+  std::unique_ptr<Buffer> to_;
+};
+
+std::unique_ptr<plugin::Bench> open_first_free_peer(StreamDevice& device, Workbench& workbench,
+                                                    const Case& wanted) {
+  std::string reason;
+  for (const std::string& peer : device.peers()) {
+    try {
+      return std::make_unique<PeerBench>(device, peer, workbench, wanted);
+    } catch (const PluginError& error) {
+      if (error.status() != SONDE_BUSY && error.status() != SONDE_NO_MEMORY) throw;
+      reason = error.what();
+    }
+  }
+  throw PluginError(SONDE_UNSUPPORTED, "no peer is free: " + reason);
+}
+
+}  // namespace
+
+void CaseList::add(plugin::Offer offer, Open open) {
+  offers_.push_back(std::move(offer));
+  openers_.push_back(std::move(open));
+}
+
+void CaseList::add_matrix_ceiling(DataType type, const TileKernel& kernel) {
+  const std::uint64_t groups = kernel.workgroups * (kernel.workgroup_threads / kernel.threads);
+  const Shape shape{groups, kernel.threads, kernel.m, kernel.n, kernel.k, kernel.steps};
+  add({SONDE_CEILING_MATRIX + std::string(name_of(type)),
+       {"tile_product", type, shape, kernel.implementation}},
+      [kernel](Workbench& workbench, const Case& wanted) {
+        return open_planned(workbench, wanted, [&](Plan& plan) {
+          plan.repeat = Repeat::in_kernel;
+          plan.add(kernel.name, kernel.workgroups, {plan.input(0), plan.input(1), plan.output()});
+        });
+      });
+}
+
+void CaseList::add_peer_ceiling(StreamDevice& device, std::uint64_t memory_bytes) {
+  if (device.peers().empty()) return;
+  // Enough that starting a copy is a small part of it, even over NVLink or xGMI.
+  const std::uint64_t words = std::clamp<std::uint64_t>(memory_bytes / 2, 1 << 20, 256 << 20) / 4;
+  add({SONDE_CEILING_PEER, {"transfer", DataType::u32, {words}, "peer-copy"}},
+      std::bind_front(open_first_free_peer, std::ref(device)));
+}
+
+std::unique_ptr<plugin::Bench> CaseList::open(Workbench& workbench, const Case& wanted) {
+  for (std::size_t i = 0; i < offers_.size(); ++i) {
+    const Case& what = offers_[i].what;
+    if (what.operation == wanted.operation && what.type == wanted.type &&
+        what.implementation == wanted.implementation &&
+        (what.shape.empty() || what.shape == wanted.shape)) {
+      return openers_[i](workbench, wanted);
+    }
+  }
+  throw PluginError(SONDE_UNSUPPORTED, "no implementation named " + wanted.implementation +
+                                           " runs this case of " + wanted.operation);
+}
+
+}  // namespace sonde::kit

@@ -1,0 +1,58 @@
+// The arithmetic of the fake matmul libraries.
+#pragma once
+
+#include <cstring>
+#include <sonde/data_type.hpp>
+#include <vector>
+
+namespace sonde::fake {
+
+inline double element(const void* data, DataType type, std::uint64_t index = 0) {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, static_cast<const char*>(data) + bytes_of(type, index), bytes_of(type));
+  return decode(type, bits);
+}
+
+// Of a column-major matrix.
+struct MatrixLayout {
+  DataType type;
+  std::uint64_t rows, columns, stride;
+
+  std::uint64_t bytes() const { return bytes_of(type, stride * columns); }
+  std::vector<double> values(const void* data) const {
+    std::vector<double> all(stride * columns);
+    for (std::size_t i = 0; i < all.size(); ++i) all[i] = element(data, type, i);
+    return all;
+  }
+};
+
+inline bool shapes_agree(bool transposes_a, const MatrixLayout& a, const MatrixLayout& b,
+                         const MatrixLayout& d) {
+  const auto [rows, depth] =
+      transposes_a ? std::pair(a.columns, a.rows) : std::pair(a.rows, a.columns);
+  return rows == d.rows && depth == b.rows && b.columns == d.columns;
+}
+
+// D = alpha * op(A) * B.
+inline void multiply(double alpha, bool transposes_a, const void* a, const MatrixLayout& a_layout,
+                     const void* b, const MatrixLayout& b_layout, void* d,
+                     const MatrixLayout& d_layout) {
+  const std::vector<double> left = a_layout.values(a);
+  const std::vector<double> right = b_layout.values(b);
+  const DataType type = d_layout.type;
+  for (std::uint64_t j = 0; j < d_layout.columns; ++j) {
+    for (std::uint64_t i = 0; i < d_layout.rows; ++i) {
+      double sum = 0;
+      for (std::uint64_t k = 0; k < b_layout.rows; ++k) {
+        sum += alpha * left[transposes_a ? i * a_layout.stride + k : k * a_layout.stride + i] *
+               right[j * b_layout.stride + k];
+      }
+      const std::uint64_t bits =
+          is_float(type) ? encode_float(type, sum) : static_cast<std::int64_t>(sum);
+      std::memcpy(static_cast<char*>(d) + bytes_of(type, j * d_layout.stride + i), &bits,
+                  bytes_of(type));
+    }
+  }
+}
+
+}  // namespace sonde::fake
