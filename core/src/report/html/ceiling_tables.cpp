@@ -98,7 +98,7 @@ Html ceiling_tables(const Device& device) {
   const bool any_theory = !device.properties.with_prefix(SONDE_KEY_THEORY).empty();
   Html legend;
   if (!device.measurements.empty()) legend += tag("li", {meter(1, 0, false), "measured"});
-  if (disturbed) legend += tag("li", {meter(1, 0, true), "disturbed", disturbed_mark()});
+  if (disturbed) legend += tag("li", {meter(1, 0, true), "disturbed ", disturbed_mark()});
   if (any_theory) legend += tag("li", {meter(0, 1, false), "theory, derived"});
   return all({tag("div.caption", {tag("h4", {any_theory ? "Ceilings against theory" : "Ceilings"}),
                                   tag("ul.legend", {legend})}),

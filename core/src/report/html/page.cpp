@@ -21,10 +21,11 @@ Html page_header(const Subject& subject, std::size_t chips) {
       {tag("p.eyebrow", {"Sonde report"}), tag("div.title", {tag("h1", {host}), verdict(subject)}),
        tag("p.quiet", {counted(chips, "physical device"), " · ",
                        counted(machine.devices.size(), "route"), " · ", tag("span.when", {when})}),
-       subject.machine.recorded ? tag("p.recorded", {tag("strong", {"Recorded."}),
-                                                     " This page was made from a snapshot of ",
-                                                     host, ", taken ", when, "."})
-                                : Html()});
+       subject.machine.recorded
+           ? tag("p.recorded",
+                 {tag("strong", {"Recorded."}), " This page was made from a snapshot of ", host,
+                  ", taken ", when, ". Its commands are for that machine."})
+           : Html()});
 }
 
 Html page_footer() {

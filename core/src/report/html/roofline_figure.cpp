@@ -63,7 +63,8 @@ class RooflineChart {
   bool has_runs() const { return !runs_.empty(); }
 
   Html draw(bool narrow) const {
-    Plot plot(narrow ? Point{330, 400} : Point{900, 450}, x_, y_);
+    const double height = narrow ? 400 : 450;
+    Plot plot({narrow ? 330.0 : 900.0, has_runs() ? height : 300}, x_, y_);
     const double bandwidth = slopes_.front().value;
     const auto corner = [&](double rate, double slope) { return plot.at(rate / slope, rate); };
     const auto foot = [&](double slope) { return corner(std::max(y_.low, x_.low * slope), slope); };
