@@ -1,6 +1,6 @@
 """Usage: check_pages.py PAGE...
 
-Opens each page in Chromium and names what is wrong with it. A PDF and screenshots are left beside it.
+Opens each page in Chromium and names what is wrong. A PDF and screenshots are left beside it.
 """
 
 import subprocess

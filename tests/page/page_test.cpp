@@ -15,7 +15,7 @@ using testing::ElementsAre;
 std::vector<std::string> rows_in(const std::string& markup) {
   std::vector<std::string> rows;
   for (const std::string& row : all_between(markup, "<tr", "</tr>"))
-    rows.push_back(std::string(trim(words_of("<" + row))));
+    rows.emplace_back(trim(words_of("<" + row)));
   return rows;
 }
 
@@ -125,6 +125,16 @@ TEST(Page, TellsRunsFromEstimatesAndMarksTheFastestRun) {
     EXPECT_THAT(words_of("<" + cell), testing::MatchesRegex("~.* estimated "));
     EXPECT_THAT(cell, Not(HasSubstr("<strong>")));
   }
+}
+
+TEST(Page, DoesNotTakeOneCeilingForAMeasuredDevice) {
+  Sample sample = unmeasured_cards(1);
+  set_ceiling(sample.machine.devices[0], "launch.latency", 5e-6);
+
+  const std::string words = words_of(sample.page());
+
+  EXPECT_THAT(words, HasSubstr("To measure it: sonde bench cuda:0"));
+  EXPECT_THAT(words, HasSubstr("Advice needs measurements. sonde bench cuda:0"));
 }
 
 TEST(Page, SaysWhatToDoWithNoDevice) {

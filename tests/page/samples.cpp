@@ -184,11 +184,9 @@ std::vector<std::string> hostile_texts() {
           "</title></style></svg></table></details><!-- ]]> <plaintext>",
           std::string("a\0b\x1b[31m\r\n\t\x7f", 12),
           // NOLINTNEXTLINE(misc-misleading-bidirectional)
-          "\xe2\x80\xae"
-          "drawkcab \xe2\x81\xa7\xd7\xa9\xd7\x9c\xd7\x95\xd7\x9d",
-          "\xff\xfe\xc0\xbc"
-          "b>\xed\xa0\x80\xf0\x9f<",
-          "x; touch injected $(id)", std::string(20000, 'W'), std::string(20000, '\x80')};
+          "\xe2\x80\xae-drawkcab \xe2\x81\xa7\xd7\xa9\xd7\x9c\xd7\x95\xd7\x9d",
+          "\xff\xfe\xc0\xbci>\xed\xa0\x80\xf0\x9f<", "x; touch injected $(id)",
+          std::string(20000, 'W'), std::string(20000, '\x80')};
 }
 
 }  // namespace sonde::test

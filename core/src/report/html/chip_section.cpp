@@ -57,7 +57,7 @@ Html advice_list(const Device& device, const std::vector<Advice>& advice) {
   }
   const Html title = tag("h4", {"Advice"});
   if (advice.empty()) {
-    return all({title, device.measurements.empty()
+    return all({title, needs_bench(device)
                            ? unmeasured("Advice needs measurements.", command("bench", device))
                            : tag("p.note", {"Its figures suggest nothing to change."})});
   }

@@ -25,6 +25,11 @@ Html command(std::string_view verb, const Device& device, std::string_view optio
   return tag("code", {"sonde ", verb, plain ? " " + id : "", options.empty() ? "" : " ", options});
 }
 
+bool needs_bench(const Device& device) {
+  return !device.measured(SONDE_CEILING_COMPUTE "f32") ||
+         !device.measured(SONDE_CEILING_MEMORY_READ);
+}
+
 Html unmeasured(std::string_view what, const Html& command) {
   return tag("p.unmeasured", {what, " ", command});
 }

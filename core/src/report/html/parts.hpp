@@ -26,6 +26,8 @@ std::string id_of(const Device& device);
 std::string description_of(const Device& device);
 // "sonde VERB ID OPTIONS". An id that a shell would not take as one plain word is left out.
 Html command(std::string_view verb, const Device& device, std::string_view options = {});
+// It lacks ceilings that the plainest `sonde bench` would give.
+bool needs_bench(const Device& device);
 // Says what is missing, and how to measure it.
 Html unmeasured(std::string_view what, const Html& command);
 // A figure with its unit in smaller type.

@@ -71,8 +71,8 @@ Html summary_row(const Chip& chip, const Scales& scales, bool alone) {
   Html lack;
   if (!lead.unusable().empty()) {
     lack = tag("p.note fault", {"Unusable: ", shortened(lead.unusable())});
-  } else if (lead.measurements.empty()) {
-    lack = tag("p.note", {"Not measured: ", command("bench", lead)});
+  } else if (needs_bench(lead)) {
+    lack = tag("p.note", {"To measure it: ", command("bench", lead)});
   }
   const Html name = tag("bdi", {chip.name});
   return tag(
