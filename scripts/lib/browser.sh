@@ -16,6 +16,6 @@ report_in_browser() {
   quietly "$sonde" ops cpu:0 --measure
   "$sonde" export --format html --output here.html
   "$sonde" export --output here.json
-  "$sonde" export --snapshot here.json --format html --output recorded.html
+  quietly "$sonde" export --snapshot here.json --format html --output recorded.html
   timeout 900 /usr/bin/python3 -B "$root/tests/page/check_pages.py" ./*.html
 }

@@ -142,6 +142,18 @@ TEST(RooflineChart, KeepsLabelsApartHoweverTheRunsFall) {
   }
 }
 
+TEST(Plot, DoesNotSetALabelBesideAnotherMark) {
+  const html::Axis axis{1, 100, format_seconds};
+  html::Plot plot({400, 400}, axis, axis);
+  plot.marker({200, 200}, 0, false, "own");
+  plot.marker({202, 208}, 1, false, "other");
+
+  ASSERT_TRUE(plot.label_point({200, 200}, "name"));
+
+  const Point label = Chart{plot.svg("", "").markup()}.label("name");
+  EXPECT_TRUE(label.x < 200 || label.y < 195) << label.x << ", " << label.y;
+}
+
 TEST(CurveChart, PutsPointsInOrderOfSizeAndMarksTheCache) {
   Sample sample = one_card();
   Device& card = sample.machine.devices[0];

@@ -137,6 +137,16 @@ bool Plot::is_free(const Box& box) const {
          });
 }
 
+bool Plot::is_nearer_another(const Box& label, Point own) const {
+  const auto gap = [&](Point point) {
+    return distance(point, {std::clamp(point.x, label.left, label.right),
+                            std::clamp(point.y, label.top, label.bottom)});
+  };
+  return std::ranges::any_of(marked_, [&](Point other) {
+    return distance(own, other) >= one_spot && gap(other) < gap(own) + 2;
+  });
+}
+
 void Plot::line(std::string_view kind, const std::vector<Point>& positions, bool faint) {
   lines_ += path_through(kind, positions);
   for (std::size_t i = 1; !faint && i < positions.size(); ++i) {
@@ -149,6 +159,7 @@ void Plot::line(std::string_view kind, const std::vector<Point>& positions, bool
 void Plot::marker(Point position, std::size_t shape, bool hollow, std::string_view tip) {
   markers_ += marker_at(position, shape, hollow, tag("title", {tip}));
   occupy(position, marker_radius);
+  marked_.push_back(position);
 }
 
 bool Plot::label_point(Point position, std::string_view text) {
@@ -174,6 +185,7 @@ bool Plot::label_point(Point position, std::string_view text) {
         });
       };
       if (std::ranges::any_of(leader, crosses_label)) continue;
+      if (leader.empty() && is_nearer_another(box, position)) continue;
       if (!leader.empty()) line("leader", {position, edge});
       labels_ += text_at("name", middle, text);
       taken_.push_back(box);

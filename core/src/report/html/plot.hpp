@@ -15,6 +15,9 @@ struct Point {
   double y = 0;
 };
 
+// Markers that are closer than this look like one.
+inline constexpr double one_spot = 5;
+
 double distance(Point from, Point to);
 
 struct Axis {
@@ -58,6 +61,7 @@ class Plot {
 
   void draw_axes();
   bool is_free(const Box& box) const;
+  bool is_nearer_another(const Box& label, Point own) const;
   void occupy(Point position, double radius);
 
   Point size_;
@@ -65,6 +69,7 @@ class Plot {
   Axis y_;
   Box area_;
   std::vector<Box> taken_;
+  std::vector<Point> marked_;
   Html lines_;
   Html markers_;
   Html labels_;

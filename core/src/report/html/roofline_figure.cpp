@@ -185,7 +185,7 @@ class RooflineChart {
       const Point position = plot.at(run.intensity, run.rate);
       const std::string& name = run.result->what.operation;
       const auto near = std::ranges::find_if(
-          spots, [&](const Spot& spot) { return distance(spot.position, position) < 5; });
+          spots, [&](const Spot& spot) { return distance(spot.position, position) < one_spot; });
       if (near == spots.end()) {
         spots.push_back({position, name, name});
       } else {
