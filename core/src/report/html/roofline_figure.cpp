@@ -61,6 +61,7 @@ class RooflineChart {
 
   bool is_drawable() const { return !flat_.empty() && !slopes_.empty(); }
   bool has_runs() const { return !runs_.empty(); }
+  std::string main_slope() const { return slopes_.front().label(Unit::bytes, false); }
 
   Html draw(bool narrow) const {
     const double height = narrow ? 400 : 450;
@@ -228,9 +229,9 @@ Html roofline_figure(const Device& device, const std::vector<OperationResult>& o
   return tag("figure.roofline",
              {tag("figcaption", {title, chart.legend()}), chart.draw(false), chart.draw(true),
               chart.has_runs()
-                  ? tag("p.note", {"Each mark is a verified run. Under a slope, memory "
-                                   "limits it; under a flat roof, arithmetic does. "
-                                   "Dotted slopes are those of the caches."})
+                  ? tag("p.note", {"Each mark is a verified run. The flat roofs are arithmetic "
+                                   "ceilings, the main slope is ",
+                                   chart.main_slope(), ", and any dotted ones are caches."})
                   : unmeasured("No operation is timed.", command("ops", device, "--measure"))});
 }
 
