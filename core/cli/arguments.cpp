@@ -167,6 +167,10 @@ struct Parser {
                          "The share by which a figure may miss the baseline's (0.1)");
           add_seconds(app, "--budget", arguments.budget, "The most time for the whole check");
         });
+    add(top, "fleet", "Group many snapshots, and name the slow devices", survey_fleet,
+        [this](CLI::App& app) {
+          app.add_option("file", arguments.files, "Snapshots, or folders of them")->required();
+        });
   }
 
   void add_shape(CLI::App& app) const {

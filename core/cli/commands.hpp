@@ -79,6 +79,7 @@ int advise(const Call& call);
 
 int diff(const Call& call);
 int check(const Call& call);
+int survey_fleet(const Call& call);
 
 int export_machine(const Call& call);
 std::vector<std::string> export_formats();

@@ -1,8 +1,10 @@
 // The commands that hold snapshots against each other, or against this machine.
 #include "commands.hpp"
 #include "discovery/settings.hpp"
+#include "model/text.hpp"
 #include "registry/health.hpp"
 #include "report/difference_report.hpp"
+#include "report/fleet_report.hpp"
 #include "report/health_report.hpp"
 #include "snapshot/reading.hpp"
 
@@ -45,6 +47,22 @@ int check(const Call& call) {
   call.json = health_json(health);
   if (!arguments.json) write_health(call.page, call.remarks, health);
   return health.failures.empty() ? 0 : 1;
+}
+
+int survey_fleet(const Call& call) {
+  const fleet::Gathered gathered =
+      fleet::gather(call.arguments.files, backend_names(call.arguments.backends));
+  for (const auto& [file, reason] : gathered.skipped)
+    call.remarks.line(("sonde: skipped " + file).append(": ").append(reason));
+  if (gathered.nodes.empty()) call.remarks.line("sonde: no snapshot could be read");
+  fleet::Survey survey{gathered, fleet::group_by_hardware(gathered.nodes), {}};
+  survey.outliers = fleet::find_outliers(survey.groups);
+  if (call.arguments.json) {
+    call.json = fleet::survey_json(survey);
+  } else if (!gathered.nodes.empty()) {
+    fleet::write_survey(call.page, survey);
+  }
+  return gathered.nodes.empty() ? 2 : 0;
 }
 
 }  // namespace sonde::cli

@@ -26,6 +26,11 @@ std::string join(const Range& pieces, std::string_view separator) {
   return joined;
 }
 
+// From what was typed for --backends, one or more times.
+inline std::vector<std::string> backend_names(const std::vector<std::string>& typed) {
+  return split(lower_case(join(typed, ",")), ", ");
+}
+
 // Text from outside, as valid UTF-8 of at most about `limit` bytes. Null is empty.
 std::string clean_text(const char* text, std::size_t limit = 4096);
 // With control and direction characters made visible, so that a terminal shows it as it is.

@@ -169,11 +169,9 @@ std::vector<Record> records_at(const Place& place) {
 Device device_at(const Place& place, std::int64_t taken_at) {
   Device device;
   const std::string id = place["id"].text();
-  const std::size_t colon = std::min(id.rfind(':'), id.size());
-  device.backend = lower_case(id.substr(0, colon));
-  if (colon < id.size()) std::from_chars(&id[colon + 1], id.data() + id.size(), device.ordinal);
-  if (colon == 0 || device.ordinal < 0 || device.id() != id)
-    place["id"].refuse("an id such as cuda:0");
+  const auto parts = parse_id(id);
+  if (!parts) place["id"].refuse("an id such as cuda:0");
+  std::tie(device.backend, device.ordinal) = *parts;
   device.key = place["key"].text_or(id.c_str());
   device.physical = place["physical"].text_or(device.key.c_str());
 
@@ -225,6 +223,21 @@ void require_known_format(const json::value* format) {
     throw InputError("it is not a snapshot, which sonde export writes: it has no \"format\": 1");
 }
 
+void require_room_for_a_device(std::size_t devices_so_far) {
+  if (devices_so_far >= max_snapshot_devices)
+    throw InputError("it has more than " + std::to_string(max_snapshot_devices) + " devices");
+}
+
+std::optional<std::pair<std::string, int>> parse_id(const std::string& id) {
+  const std::size_t colon = id.rfind(':');
+  if (colon == 0 || colon == std::string::npos) return std::nullopt;
+  std::string backend = lower_case(id.substr(0, colon));
+  int ordinal = -1;
+  std::from_chars(&id[colon + 1], id.data() + id.size(), ordinal);
+  if (ordinal < 0 || backend + ":" + std::to_string(ordinal) != id) return std::nullopt;
+  return std::pair(std::move(backend), ordinal);
+}
+
 Snapshot parse_snapshot(std::string_view text) {
   const json::value content = parse_exact_json(snapshot_text(text));
   const Place top(&content);
@@ -243,8 +256,7 @@ Snapshot parse_snapshot(std::string_view text) {
   std::map<std::string, std::string> keys_by_id;
   std::set<std::string> keys;
   top["devices"].each_item([&](const Place& place) {
-    if (machine.devices.size() == max_snapshot_devices)
-      throw InputError("it has more than " + std::to_string(max_snapshot_devices) + " devices");
+    require_room_for_a_device(machine.devices.size());
     Device device = device_at(place, machine.taken_at);
     const auto [known, is_new] = keys_by_id.try_emplace(device.id(), device.key);
     if (!is_new && known->second == device.key) return;  // sonde show cpu cpu
@@ -260,7 +272,7 @@ Snapshot parse_snapshot(std::string_view text) {
 Snapshot read_snapshot(const std::string& path) { return parse_file(path, parse_snapshot); }
 
 void keep_backends(Snapshot& snapshot, const std::vector<std::string>& names) {
-  const std::vector<std::string> wanted = split(lower_case(join(names, ",")), ", ");
+  const std::vector<std::string> wanted = backend_names(names);
   if (wanted.empty()) return;
   const auto is_other = [&](const std::string& name) {
     return std::ranges::count(wanted, name) == 0;

@@ -18,6 +18,9 @@ Snapshot read_snapshot(const std::string& path);
 // For other readers of the format: the text without a byte-order mark, if it can be a snapshot.
 std::string_view snapshot_text(std::string_view text);
 void require_known_format(const json::value* format);
+void require_room_for_a_device(std::size_t devices_so_far);
+// The backend and the ordinal. Nothing if it is no id.
+std::optional<std::pair<std::string, int>> parse_id(const std::string& id);
 
 // Leaves out the other backends and their devices. With no names, it leaves out nothing.
 void keep_backends(Snapshot& snapshot, const std::vector<std::string>& names);

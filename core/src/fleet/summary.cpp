@@ -1,0 +1,240 @@
+#include "fleet/summary.hpp"
+
+#include "model/figures.hpp"
+#include "model/names.hpp"
+#include "model/text.hpp"
+#include "snapshot/json_events.hpp"
+#include "snapshot/reading.hpp"
+
+namespace sonde::fleet {
+namespace {
+
+// A place in a snapshot. Those that hold others come first, from the outermost.
+enum class Slot : std::uint8_t {
+  top,
+  devices,
+  device,
+  properties,
+  measurements,
+  property,
+  measurement,
+  format,
+  host,
+  taken_at,
+  id,
+  physical,
+  name,
+  kind,
+  software,
+  driver,
+  uuid,
+  native,
+  machine_threads,
+  usable_threads,
+  value,
+  unit,
+  unclean,
+  verified,
+};
+
+struct SlotName {
+  std::string_view name;
+  Slot slot;
+};
+constexpr SlotName top_slots[] = {{"format", Slot::format},
+                                  {"host", Slot::host},
+                                  {"taken_at", Slot::taken_at},
+                                  {"devices", Slot::devices}};
+constexpr SlotName device_slots[] = {{"id", Slot::id},
+                                     {"physical", Slot::physical},
+                                     {"name", Slot::name},
+                                     {"kind", Slot::kind},
+                                     {"software", Slot::software},
+                                     {"properties", Slot::properties},
+                                     {"measurements", Slot::measurements}};
+constexpr SlotName property_slots[] = {{SONDE_KEY_DRIVER_VERSION, Slot::driver},
+                                       {SONDE_KEY_UUID, Slot::uuid},
+                                       {SONDE_KEY_NATIVE_API, Slot::native},
+                                       {"cpu.machine_threads", Slot::machine_threads},
+                                       {SONDE_KEY_CPU_USABLE_THREADS, Slot::usable_threads}};
+constexpr SlotName measurement_slots[] = {{"value", Slot::value},
+                                          {"unit", Slot::unit},
+                                          {"disturbed", Slot::unclean},
+                                          {"cached", Slot::unclean},
+                                          {"verified", Slot::verified}};
+
+std::size_t hash_of(std::string_view text) { return std::hash<std::string_view>()(text); }
+
+// It builds no tree: most of a snapshot is properties and timings that a fleet has no use for.
+class SummaryReader final : public JsonReader {
+ public:
+  explicit SummaryReader(Models& models) : models_(models) {}
+
+  bool key(std::string_view name) override {
+    switch (inside_.back()) {
+      case Slot::top: return enter(top_slots, name, next_);
+      case Slot::device: return enter(device_slots, name, next_);
+      case Slot::measurement: return enter(measurement_slots, name, next_);
+      case Slot::properties: next_ = Slot::property; return enter(property_slots, name, property_);
+      case Slot::property: next_ = property_; return name == "value";
+      default:
+        next_ = Slot::measurement;
+        ceiling_ = name;
+        return !is_curve_point(name);
+    }
+  }
+
+  void open(json::kind kind) override {
+    if (next_ > Slot::measurement || (kind == json::kind::array) != (next_ == Slot::devices))
+      refuse();
+    inside_.push_back(next_);
+    if (next_ == Slot::measurement) figure_ = {};
+    if (next_ != Slot::devices) return;
+    has_devices_ = true;
+    next_ = Slot::device;
+  }
+
+  void close(json::kind /*kind*/, std::size_t /*size*/) override {
+    next_ = inside_.back();
+    inside_.pop_back();
+    if (next_ == Slot::measurement) add_figure();
+    if (next_ == Slot::device) add_member();
+  }
+
+  void text(std::string_view value) override {
+    switch (next_) {
+      case Slot::host: host_ = value; break;
+      case Slot::taken_at: taken_at_ = value; break;
+      case Slot::id: id_ = value; break;
+      case Slot::physical: member_.chip = hash_of(value); break;
+      case Slot::uuid: member_.uuid = hash_of(value); break;
+      case Slot::name: model_.name = value; break;
+      case Slot::driver: model_.driver = value; break;
+      case Slot::kind: model_.is_cpu = value == "cpu"; break;
+      case Slot::unit: figure_.unit = find_named<Unit>(unit_names, value); break;
+      default: refuse();
+    }
+  }
+
+  void scalar(const json::value& value) override {
+    if (value.is_null()) return;
+    const bool is_flag = next_ == Slot::software || next_ == Slot::native ||
+                         next_ == Slot::unclean || next_ == Slot::verified;
+    if (is_flag != value.is_bool()) refuse();
+    const auto count = [&] { return value.is_int64() ? value.get_int64() : 0; };
+    switch (next_) {
+      case Slot::format:
+        require_known_format(&value);
+        has_format_ = true;
+        break;
+      case Slot::software: model_.is_software = value.get_bool(); break;
+      case Slot::native: model_.is_native = value.get_bool(); break;
+      case Slot::driver: model_.driver = json_text(value); break;
+      case Slot::machine_threads: model_.machine_threads = count(); break;
+      case Slot::usable_threads: model_.usable_threads = count(); break;
+      case Slot::value: figure_.value = value.to_number<double>(); break;
+      case Slot::unclean: figure_.is_clean = figure_.is_clean && !value.get_bool(); break;
+      case Slot::verified: figure_.is_clean = figure_.is_clean && value.get_bool(); break;
+      default: refuse();
+    }
+  }
+
+  Node finish() {
+    if (!has_format_) require_known_format(nullptr);
+    if (!host_ || !has_devices_) throw InputError(host_ ? "devices is missing" : "host is missing");
+    members_.shrink_to_fit();
+    try {
+      return {{}, std::move(*host_), parse_time(taken_at_), std::move(members_)};
+    } catch (const std::invalid_argument&) {
+      throw InputError("taken_at is not a time such as 2027-01-02T09:16:50Z");
+    }
+  }
+
+ private:
+  bool enter(std::span<const SlotName> slots, std::string_view name, Slot& slot) {
+    const auto found = std::ranges::find(slots, name, &SlotName::name);
+    if (found == slots.end()) return false;
+    slot = found->slot;
+    field_ = found->name;
+    return true;
+  }
+
+  [[noreturn]] void refuse() const {
+    throw InputError("a value at or in \"" + std::string(field_) + "\" is of the wrong type");
+  }
+
+  void add_figure() {
+    if (!figure_.unit) return;
+    if (!(figure_.value >= least_figure && figure_.value <= most_figure))
+      throw InputError("the value of " + ceiling_.substr(0, 80) + " is not in range");
+    model_.ceilings.push_back({ceiling_, *figure_.unit});
+    member_.figures.push_back(figure_.is_clean ? static_cast<float>(figure_.value) : 0);
+  }
+
+  void add_member() {
+    require_room_for_a_device(members_.size());
+    const auto parts = parse_id(id_);
+    if (!parts) throw InputError("a device has no id such as cuda:0");
+    std::tie(model_.backend, member_.ordinal) = *parts;
+    if (member_.chip == 0) member_.chip = hash_of(id_);
+    member_.model = models_.shared(model_);
+    member_.figures.shrink_to_fit();
+    members_.push_back(std::exchange(member_, {}));
+    model_ = {};
+    id_.clear();
+  }
+
+  struct Figure {
+    double value = 0;
+    std::optional<Unit> unit;
+    bool is_clean = true;
+  };
+
+  Models& models_;
+  std::vector<Slot> inside_;
+  Slot next_ = Slot::top;
+  Slot property_ = Slot::driver;
+  std::string_view field_;
+  bool has_format_ = false;
+  bool has_devices_ = false;
+  std::optional<std::string> host_;
+  std::string taken_at_;
+  std::vector<Member> members_;
+  std::string id_;
+  Model model_;
+  Member member_;
+  std::string ceiling_;
+  Figure figure_{};
+};
+
+}  // namespace
+
+const Model* Models::shared(const Model& model) {
+  std::string identity;
+  identity.reserve(1024);
+  const auto add = [&](const auto& number, std::string_view text = {}) {
+    const std::size_t fields[] = {static_cast<std::size_t>(number), text.size()};
+    identity.append(reinterpret_cast<const char*>(fields), sizeof fields).append(text);
+  };
+  add(model.is_cpu, model.backend);
+  add(model.is_software, model.name);
+  add(model.is_native, model.driver);
+  add(model.machine_threads);
+  add(model.usable_threads);
+  for (const auto& [name, unit] : model.ceilings) add(unit, name);
+  const std::scoped_lock lock(mutex_);
+  return &known_.try_emplace(std::move(identity), model).first->second;
+}
+
+std::vector<Node> summarise(std::string_view text, Models& models) {
+  std::vector<Node> nodes;
+  for (text = snapshot_text(text); !text.empty();) {
+    SummaryReader reader(models);
+    text = read_json(text, reader);
+    nodes.push_back(reader.finish());
+    if (!text.empty()) text = snapshot_text(text);
+  }
+  return nodes;
+}
+
+}  // namespace sonde::fleet

@@ -1,0 +1,153 @@
+#include "snapshots/fixture.hpp"
+
+namespace sonde::test {
+namespace {
+
+class Fleet : public testing::Test {
+ protected:
+  std::string made_up(int nodes, int seed, const Words& more = {}) const {
+    std::string folder = sandbox.path() / ("fleet" + std::to_string(seed));
+    const Outcome made = sandbox.run(Words{source("tests/snapshots/make-fleet"), folder, "--nodes",
+                                           std::to_string(nodes), "--seed", std::to_string(seed)} +
+                                     more);
+    EXPECT_EQ(made.status, 0) << made.err;
+    return folder;
+  }
+
+  // One card, with one figure.
+  static std::string node(const std::string& host, double figure, const std::string& time = "01") {
+    return R"({"format": 1, "host": ")" + host + R"(", "taken_at": "2027-01-)" + time +
+           R"(T00:00:00Z", "devices": [{"id": "gpu:0", "name": "Card", "measurements": {"memory.read":
+           {"unit": "B/s", "value": )" +
+           std::to_string(figure) + "}}}]}\n";
+  }
+  value survey(const std::string& text) const {
+    return sandbox.json({"fleet", sandbox.write("all", text)});
+  }
+  value survey_of(const std::vector<double>& figures) const {
+    std::string text;
+    for (std::size_t i = 0; i < figures.size(); ++i)
+      text += node("n" + std::to_string(i), figures[i]);
+    return survey(text);
+  }
+
+  static Words outliers_in(const value& answer) {
+    Words names;
+    for (const value& one : answer.at("outliers").as_array())
+      names.push_back(text_of(one.at("host")) + " " + text_of(one.at("id")) + " " +
+                      text_of(one.at("measurement")));
+    return names;
+  }
+
+  Sandbox sandbox;
+};
+
+TEST_F(Fleet, FindsCardsThatAreATenthSlowAmongThousandsAndNoOthers) {
+  for (int seed = 1; seed <= 4; ++seed) {
+    const std::string folder = made_up(
+        400, seed, {"--slow", "7:3:", "--slow", "99:0:memory.read", "--slow", "250:6:compute"});
+    EXPECT_THAT(outliers_in(sandbox.json({"fleet", folder})),
+                testing::UnorderedElementsAre(testing::StartsWith("node7 cuda:3 "),
+                                              "node99 cuda:0 memory.read",
+                                              testing::StartsWith("node250 cuda:6 compute.")))
+        << "seed " << seed;
+  }
+}
+
+TEST_F(Fleet, NamesACardOnceByItsNativeRouteAndShowsDriverDrift) {
+  const std::string folder = made_up(50, 1, {"--real-size", "--slow", "20:5:"});
+  const value answer = sandbox.json({"fleet", folder});
+  EXPECT_THAT(outliers_in(answer), ElementsAre(testing::StartsWith("node20 cuda:5 ")));
+  EXPECT_EQ(text_of(answer.at("outliers").at(0).at("file")), folder + "/node20.json");
+  EXPECT_NEAR(answer.at("outliers").at(0).at("speed").to_number<double>(), 0.9, 0.05);
+  EXPECT_THAT(column(answer.at("groups"), "machines"), ElementsAre("50"));
+  EXPECT_THAT(column(answer.at("groups").at(0).at("drivers"), "drift"),
+              ElementsAre("false", "true", "true", "true"));
+  EXPECT_THAT(sandbox.sonde({"fleet", folder}).out,
+              AllOf(HasSubstr("50 machines: Example CPU, 8 × Example GPU 80GB"),
+                    testing::ContainsRegex("570.86 +1 +drift: node49\n")));
+  EXPECT_EQ(
+      sandbox.json({"list", "--snapshot", folder + "/node0.json"}).at("devices").as_array().size(),
+      25U);
+}
+
+TEST_F(Fleet, GroupsRealExportsByTheirHardware) {
+  const std::string named = "text device.name Card\n";
+  const FakePlugin gpu(sandbox, "gpu", fake_device("a") + named + fake_device("b") + named);
+  sandbox.json({"bench"});
+  const auto as_host = [&](const std::string& host) {
+    sandbox.write("in/rack/" + host,
+                  replaced(sandbox.sonde({"export"}).out, R"("host":")", R"("host":")" + host));
+  };
+  as_host("one");
+  as_host("two");
+  gpu.script(fake_device("c", "discrete", 1e12, 1e11) + named);
+  sandbox.json({"bench"});
+  as_host("three");
+  const value answer = sandbox.json({"fleet", sandbox.path() / "in"});
+  EXPECT_THAT(column(answer.at("groups"), "hardware"),
+              ElementsAre(R"([{"name":"Card","count":2}])", R"([{"name":"Card","count":1}])"));
+  EXPECT_THAT(outliers_in(answer), IsEmpty());
+}
+
+TEST_F(Fleet, IsSensibleWithFewMachinesOrIdenticalFigures) {
+  EXPECT_THAT(outliers_in(survey_of({100, 50})), IsEmpty());
+  EXPECT_THAT(outliers_in(survey_of({100, 101, 50})), ElementsAre("n2 gpu:0 memory.read"));
+  EXPECT_THAT(outliers_in(survey_of({100, 103, 94, 99})), IsEmpty());
+  EXPECT_THAT(outliers_in(survey_of({100, 100, 100, 100, 98, 150})), IsEmpty());
+  EXPECT_THAT(outliers_in(survey_of({100, 100, 100, 100, 100, 90})),
+              ElementsAre("n5 gpu:0 memory.read"));
+}
+
+TEST_F(Fleet, IsNotBlindedByManySlowCards) {
+  std::vector<double> figures(500);
+  for (std::size_t i = 0; i < figures.size(); ++i)
+    figures[i] = (i % 5 == 0 ? 85 : 99) + 0.1 * static_cast<double>(i % 21);
+  EXPECT_EQ(outliers_in(survey_of(figures)).size(), 100U);
+}
+
+TEST_F(Fleet, LeavesOutDisturbedFiguresAndJudgesLatenciesLoosely) {
+  const std::string healthy = node("a", 100) + node("b", 100) + node("c", 100);
+  EXPECT_THAT(outliers_in(survey(
+                  healthy + replaced(node("d", 50), "\"unit\"", R"("disturbed": true, "unit")"))),
+              IsEmpty());
+  EXPECT_THAT(outliers_in(survey(replaced(healthy + node("d", 130) + node("e", 300), "B/s", "s"))),
+              ElementsAre("e gpu:0 memory.read"));
+}
+
+TEST_F(Fleet, CountsOnlyTheLatestSnapshotOfAHost) {
+  const std::string healthy = node("a", 100) + node("b", 100) + node("c", 100);
+  const value repaired = survey(node("d", 100, "09") + healthy + node("d", 50, "02"));
+  EXPECT_THAT(outliers_in(repaired), IsEmpty());
+  EXPECT_EQ(repaired.at("superseded"), 1);
+  std::string broken = healthy + node("d", 100);
+  for (int copy = 0; copy < 9; ++copy) broken += node("d", 50, "02");
+  EXPECT_THAT(outliers_in(survey(broken)), ElementsAre("d gpu:0 memory.read"));
+}
+
+TEST_F(Fleet, NamesAndSkipsDamagedFiles) {
+  const std::string good = node("a", 100);
+  const Words damaged = {"",
+                         "\x89PNG",
+                         good.substr(0, 120),
+                         good + "{",
+                         "{\"a\":" + std::string(9999, '['),
+                         replaced(good, "\"format\": 1", "\"format\": 2"),
+                         replaced(good, "100.000000", "\"fast\""),
+                         replaced(good, "100.000000", "-1"),
+                         replaced(good, "[{", "[7, {"),
+                         replaced(good, "gpu:0", "")};
+  for (std::size_t i = 0; i < damaged.size(); ++i)
+    sandbox.write("in/bad" + std::to_string(i), damaged[i]);
+  EXPECT_EQ(sandbox.sonde({"fleet", sandbox.path() / "in"}).status, 2);
+  sandbox.write("in/good", "\xEF\xBB\xBF" + good + "\r\n");
+  const Outcome surveyed = sandbox.sonde({"fleet", "--json", sandbox.path() / "in", "absent\xFF"});
+  EXPECT_EQ(surveyed.status, 0);
+  EXPECT_EQ(surveyed.json().at("skipped").as_array().size(), damaged.size() + 1);
+  EXPECT_THAT(column(surveyed.json().at("groups"), "machines"), ElementsAre("1"));
+  EXPECT_THAT(surveyed.err, AllOf(HasSubstr("in/bad2: it is cut short"),
+                                  HasSubstr("in/bad5: it is in format 2")));
+}
+
+}  // namespace
+}  // namespace sonde::test
