@@ -18,7 +18,7 @@ void expect_as_from_chars(std::string_view text) {
   double expected = 7;
   double value = 7;
   const auto standard = std::from_chars(text.begin(), text.end(), expected);
-  const auto own = read_real(text, value);
+  const auto own = read_real_by_strtod(text, value);
   EXPECT_EQ(own.ptr - text.data(), standard.ptr - text.data()) << text;
   EXPECT_EQ(own.ec, standard.ec) << text;
   if (std::isnan(expected) && std::isnan(value)) return;

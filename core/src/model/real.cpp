@@ -30,7 +30,7 @@ std::int64_t take_exponent(std::string_view& text) {
 
 }  // namespace
 
-std::from_chars_result read_real(std::string_view text, double& value) {
+std::from_chars_result read_real_by_strtod(std::string_view text, double& value) {
   const double sign = text.starts_with('-') ? -1 : 1;
   std::string_view rest = text.substr(sign < 0 ? 1 : 0);
   const std::string start = lower_case(rest.substr(0, 8));

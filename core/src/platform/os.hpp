@@ -46,4 +46,12 @@ std::string release_name();
 // Adds what limits this process, and what decides which libraries it would load.
 void add_to_view(std::vector<std::string>& view);
 
+// Since the boot, over the processors that this process may use. All zero if it is unknown.
+struct ProcessorTicks {
+  double working = 0;
+  double idle = 0;
+  int processors = 0;
+};
+ProcessorTicks processor_ticks();
+
 }  // namespace sonde::platform::os

@@ -1,54 +1,16 @@
 #include "platform/processor_use.hpp"
 
-#include <sched.h>
-
-#include <cstdio>
 #include <thread>
 
-#include "model/text.hpp"
-#include "platform/files.hpp"
-#include "platform/system.hpp"
+#include "platform/os.hpp"
 
 namespace sonde::platform {
-namespace {
-
-struct ProcessorTicks {
-  double working = 0;
-  double idle = 0;
-  int processors = 0;
-};
-
-ProcessorTicks read_processor_ticks() {
-  ProcessorTicks ticks;
-  cpu_set_t allowed[8];  // Linux has at most 8192 processors.
-  if (sched_getaffinity(0, sizeof allowed, allowed) != 0) return ticks;
-  const std::string text = read_file(in_sysroot("/proc/stat"), 4 << 20).value_or("");
-  for (const std::string& line : split(text, "\n")) {
-    std::size_t processor = 0;
-    double user = 0;
-    double nice = 0;
-    double system = 0;
-    double idle = 0;
-    double waiting = 0;
-    if (line.starts_with("cpu ") ||
-        std::sscanf(line.c_str(), "cpu%zu %lf %lf %lf %lf %lf", &processor, &user, &nice, &system,
-                    &idle, &waiting) != 6 ||
-        !CPU_ISSET_S(processor, sizeof allowed, allowed))
-      continue;
-    ticks.working += user + nice + system;
-    ticks.idle += idle + waiting;
-    ++ticks.processors;
-  }
-  return ticks;
-}
-
-}  // namespace
 
 std::optional<double> processors_at_work(double seconds) {
-  const ProcessorTicks before = read_processor_ticks();
+  const os::ProcessorTicks before = os::processor_ticks();
   if (before.processors == 0) return std::nullopt;
   std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
-  const ProcessorTicks after = read_processor_ticks();
+  const os::ProcessorTicks after = os::processor_ticks();
   const double working = after.working - before.working;
   const double all = working + after.idle - before.idle;
   return all > 0 ? std::optional(after.processors * working / all) : std::nullopt;
