@@ -106,8 +106,7 @@ std::size_t objc_autoreleasePoolPush() {
 
 void objc_autoreleasePoolPop(std::size_t token) {
   require(token == pools.size(), "pools ended out of order");
-  for (auto object = pools.back().rbegin(); object != pools.back().rend(); ++object)
-    release(*object);
+  for (std::vector<Id>& pool = pools.back(); !pool.empty(); pool.pop_back()) release(pool.back());
   pools.pop_back();
   if (!is_holding || living > 0) return;
   log("clean");

@@ -7,3 +7,5 @@ add_subdirectory(../../fakes/metal fake)
 sonde_add_test(metal api_test.cpp bench_test.cpp language_test.cpp probe_test.cpp
   LINK sonde_fake_metal fake_metal sonde_metal_parts NEEDS sonde_cli)
 target_include_directories(metal_test PRIVATE ${PROJECT_SOURCE_DIR}/plugins)
+find_program(SONDE_CLANG NAMES clang-19 clang-20 clang-21 clang-22)
+target_compile_definitions(metal_test PRIVATE SONDE_CLANG="${SONDE_CLANG}")

@@ -81,7 +81,7 @@ TEST_F(MetalApi, TimesAreTheCommandBuffersOwn) {
 }
 
 TEST_F(MetalApi, TheHostsClockStandsInForAWrongTimer) {
-  for (const std::string timer : {"zero", "backwards", "nanoseconds"}) {
+  for (const char* timer : {"zero", "backwards", "nanoseconds"}) {
     const Pool pool;
     Queue queue(gpu_from(test::m2_max + "timer=" + timer).id());
     const auto start = std::chrono::steady_clock::now();
@@ -94,8 +94,8 @@ TEST_F(MetalApi, TheHostsClockStandsInForAWrongTimer) {
 }
 
 TEST_F(MetalApi, AFailureLeavesNoObjectBehind) {
-  for (const std::string fault : {"fault=no_queue", "fault=no_compiler", "fault=no_pipeline",
-                                  "fault=few_threads", "memory=64", "error=2"}) {
+  for (const char* fault : {"fault=no_queue", "fault=no_compiler", "fault=no_pipeline",
+                            "fault=few_threads", "memory=64", "error=2"}) {
     const Pool pool;
     const Gpu gpu = gpu_from(test::m2_max + test::small_metal_gpu + fault);
 
@@ -124,7 +124,8 @@ TEST_F(MetalApi, TheFakeStopsAtEachKindOfMistake) {
   Id commands = send::unretaining_commands(queue.get());
   Id encoder = send::compute_encoder(commands);
   send::set_pipeline(encoder, count.id());
-  Id freed = make_object("MTLCompileOptions").get();
+  Id freed = make_object("MTLCompileOptions").release();
+  send::release(freed);
 
   const auto mistakes = std::to_array<std::pair<const char*, std::function<void()>>>({
       {"unrecognized selector", [&] { send::commit(gpu.id()); }},

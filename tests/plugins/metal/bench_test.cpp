@@ -89,8 +89,9 @@ TEST_F(Metal, ResultsLastUntilMacOsOrThePowerModeChanges) {
 }
 
 TEST_F(Metal, ThePluginConforms) {
-  for (const std::string& gpus :
-       {small_apple, intel_uhd_630 + small_metal_gpu + radeon_pro_5500m + small_metal_gpu}) {
+  const std::string intel_mac =
+      intel_uhd_630 + small_metal_gpu + radeon_pro_5500m + small_metal_gpu;
+  for (const std::string& gpus : {small_apple, intel_mac}) {
     describe(macos() + gpus);
 
     const auto answer = expect_conformance(sandbox, built("lib/sonde/plugins/metal.so"),

@@ -11,7 +11,7 @@ namespace {
 class MetalLanguage : public testing::Test {
  protected:
   Outcome compile(const std::vector<std::string>& files) const {
-    std::vector<std::string> command{"clang-19",
+    std::vector<std::string> command{SONDE_CLANG,
                                      "-xclcpp",
                                      "-cl-std=clc++2021",
                                      "--target=spir64",

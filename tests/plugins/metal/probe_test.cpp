@@ -100,7 +100,7 @@ TEST_F(Metal, TwinCardsWithNoAddressAreStillTwo) {
 }
 
 TEST_F(Metal, WhatIsMissingOrOfAnotherTypeIsUnknown) {
-  for (const std::string cores : {"", "\"many\"", "-1", "99999999999"}) {
+  for (const char* cores : {"", "\"many\"", "-1", "99999999999"}) {
     const auto device = devices_of(macos() + m2_max + "recommendedMaxWorkingSetSize=0\n" +
                                    "io.PerformanceStatistics=3\nio.gpu-core-count=" + cores)
                             .at(0);
