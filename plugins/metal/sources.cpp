@@ -1,7 +1,7 @@
 #include "sources.hpp"
 
 #include <sonde/error.hpp>
-#include <sonde/kit/sources.hpp>
+#include <sonde/kit/compiling.hpp>
 #include <sstream>
 
 #include "kernels/tiles.h"
