@@ -1,0 +1,20 @@
+// What follows from the IP version of an Intel GPU.
+#pragma once
+
+#include <sonde/data_type.hpp>
+
+#include "devices.hpp"
+
+namespace sonde::levelzero {
+
+// As sonde/peaks.hpp names it. Empty if it is unknown.
+std::string_view architecture_of(const Device& device);
+// 0 is unknown.
+std::uint32_t xe_cores_of(const Device& device);
+// The threads that it holds at once, each a sub-group. It may be too many; 0 is unknown.
+std::uint32_t hardware_threads_of(const Device& device);
+
+std::optional<bool> has_matrix_units(const Device& device);
+std::vector<DataType> matrix_types_of(const Device& device);
+
+}  // namespace sonde::levelzero

@@ -1,0 +1,186 @@
+#include "devices.hpp"
+
+#include <sonde/probing.hpp>
+#include <span>
+#include <utility>
+
+namespace sonde::levelzero {
+namespace {
+
+// A failure that costs less than the whole listing.
+template <class Step>
+void attempt(std::vector<std::string>& problems, const std::string& subject, Step step) {
+  try {
+    step();
+  } catch (const PluginError& error) {
+    if (std::ranges::count(problems, subject + error.what()) == 0)
+      problems.push_back(subject + error.what());
+  }
+}
+
+// zeInitDrivers passes over the drivers that are older than itself, and zeInit is deprecated, so
+// both are asked.
+std::vector<ze_driver_handle_t> start_drivers(const Api& api, std::vector<std::string>& problems) {
+  Listed<ze_driver_handle_t> newer;
+  if (api.zeInitDrivers != nullptr) {
+    DriverTypes types;
+    newer = enumerate(ze_driver_handle_t{}, [&](std::uint32_t* count, ze_driver_handle_t* handles) {
+      return api.zeInitDrivers(count, handles, &types);
+    });
+  }
+  Listed<ze_driver_handle_t> older{{}, api.zeInit(0)};
+  if (older.result == ZE_RESULT_SUCCESS) older = enumerate(ze_driver_handle_t{}, api.zeDriverGet);
+
+  std::vector<ze_driver_handle_t> handles = newer.items;
+  for (ze_driver_handle_t handle : older.items) {
+    if (std::ranges::count(handles, handle) == 0) handles.push_back(handle);
+  }
+  // That code stands for no driver, and for no device.
+  if (handles.empty() && older.result != ZE_RESULT_ERROR_UNINITIALIZED)
+    attempt(problems, "", [&] { check(older.result, "starting the driver"); });
+  return handles;
+}
+
+void read_properties(const Api& api, Device& device) {
+  const Driver& driver = device.driver;
+  // The structure's type sets the timer's unit: ticks a second, or before 1.2 whole nanoseconds.
+  const bool in_hertz = driver.api_version >= ZE_API_VERSION_1_2;
+  auto properties = blank<ze_device_properties_t>(in_hertz ? ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2
+                                                           : ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES);
+  auto units = blank<ze_eu_count_ext_t>(ZE_STRUCTURE_TYPE_EU_COUNT_EXT);
+  // Intel's drivers answered these two long before they listed the extensions.
+  if (driver.api_version >= ZE_API_VERSION_1_3) {
+    properties.pNext = &device.ip_version;
+    device.ip_version.next = &units;
+  }
+  check(api.zeDeviceGetProperties(device.handle, &properties), "reading its properties");
+  properties.pNext = device.ip_version.next = nullptr;
+  device.properties = properties;
+  device.execution_units = units.numTotalEUs;
+  if (const auto resolution = static_cast<double>(properties.timerResolution); resolution > 0)
+    device.tick_nanoseconds = in_hertz ? 1e9 / resolution : resolution;
+}
+
+void read_kernel_limits(const Api& api, Device& device) {
+  device.compute =
+      ask(blank<ze_device_compute_properties_t>(ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES),
+          api.zeDeviceGetComputeProperties, device.handle)
+          .value_or(device.compute);
+  auto module = blank<ze_device_module_properties_t>(ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES);
+  DotProducts products;
+  if (device.driver.has(DotProducts::extension)) module.pNext = &products;
+  check(api.zeDeviceGetModuleProperties(device.handle, &module), "reading its data types");
+  if (std::exchange(module.pNext, nullptr) != nullptr)
+    device.has_dpas = (products.flags & DotProducts::dpas) != 0;
+  device.module = module;
+
+  for (const auto& cache :
+       enumerate(blank<ze_device_cache_properties_t>(ZE_STRUCTURE_TYPE_DEVICE_CACHE_PROPERTIES),
+                 api.zeDeviceGetCacheProperties, device.handle)
+           .items) {
+    device.last_cache_bytes = std::max<std::uint64_t>(device.last_cache_bytes, cache.cacheSize);
+  }
+}
+
+// A tile that is shown as a device has no flag. Intel's UUIDs end with its number, counted from 1.
+std::optional<std::uint32_t> tile_of(const Device& device) {
+  const ze_device_properties_t& properties = device.properties;
+  if ((properties.flags & ZE_DEVICE_PROPERTY_FLAG_SUBDEVICE) != 0) return properties.subdeviceId;
+  const std::uint8_t last = properties.uuid.id[ZE_MAX_DEVICE_UUID_SIZE - 1];
+  if (!device.is_gpu() || properties.vendorId != intel_vendor_id || last == 0) return std::nullopt;
+  return last - 1U;
+}
+
+// Either id alone may be missing, or shared between twins or tiles.
+void give_keys(std::vector<Device>& devices) {
+  std::map<std::string, int> uses;
+  for (Device& device : devices) {
+    device.key = device.uuid.empty() ? device.name : device.uuid;
+    if (!device.pci_address.empty()) device.key += "@" + device.pci_address;
+    if (device.tile) device.key += "/" + std::to_string(*device.tile);
+    if (const int earlier = uses[device.key]++) device.key += "#" + std::to_string(earlier);
+  }
+}
+
+std::vector<Device> devices_of(const Api& api, const Driver& driver,
+                               std::vector<std::string>& problems) {
+  const auto roots = enumerate(ze_device_handle_t{}, api.zeDeviceGet, driver.handle);
+  check(roots.result, "listing a driver's devices");
+  std::vector<Device> devices;
+  for (std::uint32_t index = 0; index < roots.items.size(); ++index) {
+    ze_device_handle_t root = roots.items[index];
+    auto handles = enumerate(ze_device_handle_t{}, api.zeDeviceGetSubDevices, root).items;
+    if (handles.empty()) handles = {root};
+    for (ze_device_handle_t handle : handles) {
+      attempt(problems, "device " + std::to_string(index) + ": ",
+              [&] { devices.emplace_back(api, driver, handle, root).root_index = index; });
+    }
+  }
+  give_keys(devices);
+  return devices;
+}
+
+}  // namespace
+
+Driver::Driver(const Api& api, ze_driver_handle_t opened) : handle(opened) {
+  auto properties = blank<ze_driver_properties_t>(ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES);
+  check(api.zeDriverGetProperties(handle, &properties), "reading a driver's properties");
+  version = properties.driverVersion;
+  ze_api_version_t level{};
+  check(api.zeDriverGetApiVersion(handle, &level), "reading a driver's API version");
+  api_version = level;
+  for (const auto& extension :
+       enumerate(ze_driver_extension_properties_t{}, api.zeDriverGetExtensionProperties, handle)
+           .items) {
+    extensions[plugin::bounded_text(extension.name)] = extension.version;
+  }
+}
+
+Device::Device(const Api& api, const Driver& owner, ze_device_handle_t own, ze_device_handle_t top)
+    : driver(owner), handle(own), root(top) {
+  read_properties(api, *this);
+  if (is_gpu()) read_kernel_limits(api, *this);
+  name = plugin::bounded_text(properties.name);
+  uuid = plugin::format_uuid(properties.uuid.id);
+  tile = tile_of(*this);
+  const auto pci = ask(blank<ze_pci_ext_properties_t>(ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES),
+                       api.zeDevicePciGetPropertiesExt, root);
+  if (!pci) return;
+  const auto [domain, bus, slot, function] = pci->address;
+  // All zeros is the host bridge.
+  if ((domain | bus | slot | function) != 0)
+    pci_address = plugin::format_pci_address(domain, bus, slot, function);
+  link = pci->maxSpeed;
+}
+
+std::ranges::minmax_result<std::uint32_t> Device::lanes() const {
+  const std::span sizes(compute.subGroupSizes,
+                        std::min<std::size_t>(compute.numSubGroupSizes, ZE_SUBGROUPSIZE_COUNT));
+  if (sizes.empty()) return {0, 0};
+  return std::ranges::minmax(sizes);
+}
+
+Listing list_devices(const Api& api) {
+  Listing listing;
+  for (ze_driver_handle_t handle : start_drivers(api, listing.problems)) {
+    attempt(listing.problems, "", [&] {
+      for (Device& device : devices_of(api, Driver(api, handle), listing.problems)) {
+        // A driver that is installed twice lists its devices twice.
+        if (std::ranges::count(listing.devices, device.key, &Device::key) == 0)
+          listing.devices.push_back(std::move(device));
+      }
+    });
+  }
+  std::ranges::stable_partition(listing.devices, &Device::is_gpu);
+  return listing;
+}
+
+Device find_device(const Api& api, const std::string& key) {
+  const Listing listing = list_devices(api);
+  const auto found = std::ranges::find(listing.devices, key, &Device::key);
+  if (found == listing.devices.end())
+    throw PluginError(SONDE_ABSENT, "Level Zero no longer lists " + key);
+  return *found;
+}
+
+}  // namespace sonde::levelzero

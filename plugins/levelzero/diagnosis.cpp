@@ -1,0 +1,148 @@
+// Why a chip is not listed. The loader says the same for no driver, no chip and no permission.
+// Only a lasting cause may be an absence: the host remembers those.
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <filesystem>
+#include <set>
+#include <sonde/probing.hpp>
+#include <sstream>
+
+#include "probe.hpp"
+
+namespace sonde::levelzero {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct ChipKind {
+  ze_device_type_t type;
+  const char* name;
+  std::array<const char*, 2> drivers;  // That the loader looks for.
+  const char* kernel_class;
+  const char* node_folder;
+  const char* node_prefix;
+};
+
+// clang-format off
+constexpr auto chip_kinds = std::to_array<ChipKind>({
+    {ZE_DEVICE_TYPE_GPU, "Intel GPU", {"libze_intel_gpu.so.1", "libze_intel_gpu_legacy1.so.1"},
+     "/sys/class/drm", "/dev/dri", "renderD"},
+    {ZE_DEVICE_TYPE_VPU, "Intel NPU", {"libze_intel_npu.so.1", "libze_intel_vpu.so.1"},
+     "/sys/class/accel", "/dev/accel", "accel"},
+});
+// clang-format on
+
+std::vector<std::string> driver_names(plugin::Report& report, const ChipKind& kind) {
+  const auto chosen = report.depends_on_variable("ZE_ENABLE_ALT_DRIVERS");
+  if (!chosen) return {kind.drivers.begin(), kind.drivers.end()};
+  std::vector<std::string> names;
+  std::istringstream list(*chosen);
+  for (std::string name; std::getline(list, name, ',');) {
+    if (!name.empty()) names.push_back(name);
+  }
+  return names;
+}
+
+// The loader passes over a driver that does not load, and says nothing.
+bool has_driver(plugin::Report& report, const ChipKind& kind, std::set<std::string>& problems) {
+  bool any = false;
+  for (const std::string& name : driver_names(report, kind)) {
+    if (name.find('/') != std::string::npos) report.depends_on_file(name);
+    try {
+      plugin::open_for_probe(report, {name});
+      any = true;
+    } catch (const PluginError& error) {
+      if (error.status() != SONDE_ABSENT) problems.insert(error.what());
+    }
+  }
+  return any;
+}
+
+// The device nodes of Intel's chips, by PCI address. Sysfs shows them in a container too.
+std::map<std::string, std::string> nodes_of(plugin::Report& report, const ChipKind& kind) {
+  const std::string folder = plugin::system_path(kind.kernel_class);
+  report.depends_on_folder(folder);
+  report.depends_on_folder(plugin::system_path(kind.node_folder));
+  std::map<std::string, std::string> nodes;
+  std::error_code error;
+  for (const fs::path& entry : fs::directory_iterator(folder, error)) {
+    const std::string node = entry.filename();
+    if (!node.starts_with(kind.node_prefix)) continue;
+    const std::string vendor = plugin::read_text(entry / "device/vendor").value_or("");
+    if (plugin::parse_integer(vendor, 16) != intel_vendor_id) continue;
+    nodes[fs::canonical(entry / "device", error).filename()] = kind.node_folder + ("/" + node);
+  }
+  return nodes;
+}
+
+// Empty if this process may open it.
+std::string node_problem(const std::string& node) {
+  if (access(plugin::system_path(node).c_str(), R_OK | W_OK) == 0) return {};
+  return node + (errno == ENOENT ? " is missing: pass it into the container"
+                                 : " may not be opened: join its group, usually render");
+}
+
+struct Findings {
+  std::set<std::string> problems;
+  bool has_driver = false;
+  bool has_unusable = false;
+  bool is_masked = false;
+  std::string unexplained;
+};
+
+void examine(plugin::Report& report, const ChipKind& kind, const Listing& listing,
+             Findings& found) {
+  if (!has_driver(report, kind, found.problems)) return;
+  found.has_driver = true;
+  const auto nodes = nodes_of(report, kind);
+  const auto is_of_kind = [&](const Device& device) { return device.properties.type == kind.type; };
+  if (std::ranges::any_of(listing.devices, is_of_kind)) return;
+  for (const auto& [address, node] : nodes) {
+    if (const std::string problem = node_problem(node); !problem.empty()) {
+      found.has_unusable = true;
+      found.problems.insert(std::string(address).append(": ").append(problem));
+      report.device(address);
+      report.derive(SONDE_KEY_NAME, kind.name);
+      if (kind.type != ZE_DEVICE_TYPE_GPU) report.derive(SONDE_KEY_KIND, "accelerator");
+      plugin::report_vendor(report, intel_vendor_id);
+      plugin::report_pci_address(report, address);
+      report.set(SONDE_KEY_UNUSABLE, problem);
+    } else if (kind.type == ZE_DEVICE_TYPE_GPU && !mask_setting(report).empty()) {
+      found.is_masked = true;
+    } else {
+      found.unexplained = std::string("the driver does not list the ") + kind.name + " at " +
+                          address + ": it may not support that chip, or not be ready yet";
+    }
+  }
+}
+
+}  // namespace
+
+void report_device_file(plugin::Report& report, const Device& device) {
+  if (!device.is_gpu() || device.tile) return;
+  const auto nodes = nodes_of(report, chip_kinds.front());
+  if (const auto found = nodes.find(device.pci_address); found != nodes.end())
+    report.set(SONDE_KEY_DEVICE_FILE, found->second);
+}
+
+void report_missing_devices(plugin::Report& report, const Listing& listing) {
+  Findings found;
+  found.problems.insert(listing.problems.begin(), listing.problems.end());
+  for (const ChipKind& kind : chip_kinds) examine(report, kind, listing, found);
+  if (found.problems.empty() && !found.is_masked && !found.unexplained.empty())
+    found.problems.insert(found.unexplained);
+
+  if (!listing.devices.empty() || found.has_unusable) {
+    for (const std::string& problem : found.problems) report.problem(problem);
+    return;
+  }
+  if (!found.problems.empty()) throw PluginError(SONDE_FAILED, *found.problems.begin());
+  if (found.is_masked) throw PluginError(SONDE_ABSENT, mask_setting(report) + SONDE_ABSENT_MASKED);
+  throw PluginError(SONDE_ABSENT, found.has_driver
+                                      ? "the driver is installed, but there is no Intel GPU or NPU"
+                                      : "no Level Zero driver is installed");
+}
+
+}  // namespace sonde::levelzero

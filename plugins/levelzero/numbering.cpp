@@ -1,0 +1,89 @@
+// The numbers by which other programs know a GPU.
+#include <set>
+#include <sonde/probing.hpp>
+#include <sstream>
+
+#include "probe.hpp"
+
+namespace sonde::levelzero {
+namespace {
+
+// A mask's entries, CARD or CARD.TILE, by card. The driver keeps the cards in their own order.
+using MaskEntries = std::map<std::int64_t, std::set<std::string>>;
+
+// None if it is not certain which of them the driver heeds.
+MaskEntries read_mask(const std::string& mask, bool is_composite) {
+  MaskEntries entries;
+  std::set<bool> forms;
+  std::istringstream text(mask);
+  for (std::string entry; std::getline(text, entry, ',');) {
+    std::erase(entry, ' ');
+    const std::size_t dot = entry.find('.');
+    const bool names_tile = dot != std::string::npos;
+    const auto card = plugin::parse_integer(entry.substr(0, dot));
+    if (!card || (names_tile && !plugin::parse_integer(entry.substr(dot + 1)))) return {};
+    if (*card < 0) continue;
+    entries[*card].insert(entry);
+    forms.insert(names_tile);
+  }
+  // A flat hierarchy passes over the entries that name a tile.
+  return forms.size() > 1 && !is_composite ? MaskEntries{} : entries;
+}
+
+// The entry that would show this device alone, in place of the present mask.
+std::string mask_entry_of(const Device& device, const std::string& mask, bool is_composite) {
+  const std::string tile =
+      device.handle != device.root ? "." + std::to_string(device.tile.value_or(0)) : "";
+  if (mask.empty()) return std::to_string(device.root_index) + tile;
+  const MaskEntries entries = read_mask(mask, is_composite);
+  if (device.root_index >= entries.size()) return {};
+  const auto& [card, written] = *std::next(entries.begin(), device.root_index);
+  // A card with one tile left is shown as that tile.
+  if (tile.empty() && written.size() == 1) return *written.begin();
+  return tile.empty() && device.tile && is_composite ? "" : std::to_string(card) + tile;
+}
+
+// PyTorch counts the discrete GPUs of the first driver that has any, or else the integrated ones.
+std::string torch_name_of(const Device& device, std::span<const Device> gpus) {
+  auto first = std::ranges::find(gpus, false, &Device::is_integrated);
+  if (first == gpus.end()) first = gpus.begin();
+  const auto counts = [&](const Device& gpu) {
+    return gpu.driver.handle == first->driver.handle &&
+           gpu.is_integrated() == first->is_integrated();
+  };
+  if (!counts(device) || device.handle != device.root) return {};
+  std::set<std::uint32_t> earlier;
+  for (const Device& gpu : gpus) {
+    if (counts(gpu) && gpu.root_index < device.root_index) earlier.insert(gpu.root_index);
+  }
+  return "xpu:" + std::to_string(earlier.size());
+}
+
+std::string mask_value(plugin::Report& report) {
+  const std::string mask = report.depends_on_variable(mask_variable).value_or("");
+  return mask == "default" ? "" : mask;
+}
+
+}  // namespace
+
+std::string mask_setting(plugin::Report& report) {
+  const std::string mask = mask_value(report);
+  return mask.empty() ? "" : std::string(mask_variable) + "=\"" + mask + "\"";
+}
+
+void report_numbering(plugin::Report& report, const Device& device, std::span<const Device> all) {
+  if (!device.is_gpu()) return;
+  const std::span gpus(all.begin(), std::ranges::find(all, false, &Device::is_gpu));
+  report.set(SONDE_KEY_MASK, mask_setting(report));
+  // SYCL's own filter renumbers them.
+  if (!report.depends_on_variable("ONEAPI_DEVICE_SELECTOR"))
+    report.derive(SONDE_KEY_TORCH, torch_name_of(device, gpus));
+
+  // Each driver counts from 0, so with two no entry shows one device alone.
+  if (gpus.front().driver.handle != gpus.back().driver.handle) return;
+  const bool is_composite = report.depends_on_variable("ZE_FLAT_DEVICE_HIERARCHY") == "COMPOSITE";
+  report.derive(std::string(SONDE_KEY_VISIBILITY) + mask_variable,
+                mask_entry_of(device, mask_value(report), is_composite));
+}
+
+}  // namespace sonde::levelzero

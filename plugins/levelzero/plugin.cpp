@@ -1,0 +1,56 @@
+#include "compute_device.hpp"
+#include "probe.hpp"
+#include "sysman.hpp"
+
+namespace sonde::levelzero {
+namespace {
+
+// What makes the loader or a driver show other devices, or describe them otherwise.
+void name_variables(plugin::Report& report) {
+  for (const char* variable :
+       {mask_variable, sysman_variable, "ZE_FLAT_DEVICE_HIERARCHY", "ZE_ENABLE_PCI_ID_DEVICE_ORDER",
+        "ZE_ENABLE_ALT_DRIVERS", "ZE_ENABLE_NULL_DRIVER", "ZEL_DRIVERS_ORDER", "ZEX_NUMBER_OF_CCS",
+        "NEO_FP64_EMULATION", "NEOReadDebugKeys", "OverrideDefaultFP64Settings"}) {
+    report.depends_on_variable(variable);
+  }
+}
+
+class LevelZeroPlugin : public plugin::Plugin {
+ public:
+  // An old loader has Sysman only by a variable. As a part's, it stays out of the host's process.
+  void parts(plugin::Report& report) override {
+    const plugin::Library loader = plugin::open_for_probe(report, {loader_name});
+    if (SysmanApi{loader}.zesInit == nullptr && !report.depends_on_variable(sysman_variable))
+      report.part(loader_name, {std::string(sysman_variable) + "=1"});
+  }
+
+  void probe(plugin::Report& report) override {
+    const Api api;
+    report.depends_on_file(api.library.path());
+    name_variables(report);
+    const Listing listing = list_devices(api);
+    int ordinal = 0;
+    for (const Device& device : listing.devices) {
+      report.device(device.key, ordinal++);
+      report_properties(report, api, device, listing.devices);
+      report_numbering(report, device, listing.devices);
+      report_device_file(report, device);
+      report.set(SONDE_KEY_SHARE, Managed(api, device).share());
+    }
+    report_missing_devices(report, listing);
+  }
+
+  void status(const std::string& key, plugin::Report& report) override {
+    const Api api;
+    report_status(report, api, find_device(api, key));
+  }
+
+  std::unique_ptr<plugin::Device> open(const plugin::DeviceOptions& options) override {
+    return open_device(options);
+  }
+};
+
+}  // namespace
+}  // namespace sonde::levelzero
+
+SONDE_PLUGIN(sonde::levelzero::LevelZeroPlugin, "levelzero", SONDE_VERSION)

@@ -1,0 +1,28 @@
+// The pieces of a probe and of a status call.
+#pragma once
+
+#include <span>
+
+#include "devices.hpp"
+
+namespace sonde::levelzero {
+
+inline constexpr const char* mask_variable = "ZE_AFFINITY_MASK";
+
+void report_properties(plugin::Report& report, const Api& api, const Device& device,
+                       std::span<const Device> all);
+
+// ZE_AFFINITY_MASK="VALUE". Empty if there is no mask.
+std::string mask_setting(plugin::Report& report);
+// The mask, the device's entry in one, and what PyTorch calls it.
+void report_numbering(plugin::Report& report, const Device& device, std::span<const Device> all);
+
+// The GPU's node in /dev, unless it shares one with other tiles.
+void report_device_file(plugin::Report& report, const Device& device);
+// Names the drivers' files, and reports the chips that the kernel has and `listing` lacks. Throws
+// the reason if there is nothing at all to list.
+void report_missing_devices(plugin::Report& report, const Listing& listing);
+
+void report_status(plugin::Report& report, const Api& api, const Device& device);
+
+}  // namespace sonde::levelzero

@@ -1,0 +1,59 @@
+#include "sysman.hpp"
+
+#include <cstdlib>
+#include <sonde/probing.hpp>
+
+namespace sonde::levelzero {
+namespace {
+
+zes_device_handle_t card_at(const SysmanApi& api, const std::string& address) {
+  if (api.zesInit == nullptr || api.zesDriverGet == nullptr || api.zesDeviceGet == nullptr ||
+      api.zesInit(0) != ZE_RESULT_SUCCESS) {
+    return nullptr;
+  }
+  for (zes_driver_handle_t driver : enumerate(zes_driver_handle_t{}, api.zesDriverGet).items) {
+    for (auto* card : enumerate(zes_device_handle_t{}, api.zesDeviceGet, driver).items) {
+      const auto pci = ask(blank<zes_pci_properties_t>(ZES_STRUCTURE_TYPE_PCI_PROPERTIES),
+                           api.zesDevicePciGetProperties, card);
+      if (!pci) continue;
+      const auto [domain, bus, slot, function] = pci->address;
+      if (plugin::format_pci_address(domain, bus, slot, function) == address) return card;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+// The two ways to start Sysman exclude each other. In the older one, a core handle is Sysman's too.
+Managed::Managed(const Api& core, const Device& device)
+    : api{core.library}, tile_(device.tile.value_or(0)) {
+  if (!device.is_gpu()) return;
+  const char* older_way = std::getenv(sysman_variable);
+  card = older_way != nullptr && std::string_view(older_way) == "1"
+             ? device.root
+             : card_at(api, device.pci_address);
+}
+
+std::vector<zes_pwr_handle_t> Managed::power_domains() const {
+  return components(api.zesDeviceEnumPowerDomains, api.zesPowerGetProperties,
+                    ZES_STRUCTURE_TYPE_POWER_PROPERTIES, [](const auto&) { return true; });
+}
+
+std::string Managed::share() const {
+  if (card == nullptr || api.zesDeviceEnumPowerDomains == nullptr ||
+      api.zesPowerGetLimits == nullptr) {
+    return {};
+  }
+  // A tile is bound by its card's limit.
+  for (auto* domain : enumerate(zes_pwr_handle_t{}, api.zesDeviceEnumPowerDomains, card).items) {
+    zes_power_sustained_limit_t limit{};
+    if (api.zesPowerGetLimits(domain, &limit, nullptr, nullptr) == ZE_RESULT_SUCCESS &&
+        limit.enabled && limit.power > 0) {
+      return "power limit " + std::to_string(limit.power / 1000) + " W";
+    }
+  }
+  return {};
+}
+
+}  // namespace sonde::levelzero
