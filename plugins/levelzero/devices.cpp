@@ -48,7 +48,7 @@ void read_properties(const Api& api, Device& device) {
   auto properties = blank<ze_device_properties_t>(in_hertz ? ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2
                                                            : ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES);
   auto units = blank<ze_eu_count_ext_t>(ZE_STRUCTURE_TYPE_EU_COUNT_EXT);
-  // Intel's drivers answered these two long before they listed the extensions.
+  // An extension need not be listed to be answered. A driver passes over one that it lacks.
   if (driver.api_version >= ZE_API_VERSION_1_3) {
     properties.pNext = &device.ip_version;
     device.ip_version.next = &units;

@@ -16,6 +16,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// The libraries that it names replace the usual ones, and may serve only one kind of chip.
+constexpr const char* chosen_drivers = "ZE_ENABLE_ALT_DRIVERS";
+
 struct ChipKind {
   ze_device_type_t type;
   const char* name;
@@ -35,7 +38,7 @@ constexpr auto chip_kinds = std::to_array<ChipKind>({
 // clang-format on
 
 std::vector<std::string> driver_names(plugin::Report& report, const ChipKind& kind) {
-  const auto chosen = report.depends_on_variable("ZE_ENABLE_ALT_DRIVERS");
+  const auto chosen = report.depends_on_variable(chosen_drivers);
   if (!chosen) return {kind.drivers.begin(), kind.drivers.end()};
   std::vector<std::string> names;
   std::istringstream list(*chosen);
@@ -111,7 +114,7 @@ void examine(plugin::Report& report, const ChipKind& kind, const Listing& listin
       report.set(SONDE_KEY_UNUSABLE, problem);
     } else if (kind.type == ZE_DEVICE_TYPE_GPU && !mask_setting(report).empty()) {
       found.is_masked = true;
-    } else {
+    } else if (listing.devices.empty() || !report.depends_on_variable(chosen_drivers)) {
       found.unexplained = std::string("the driver does not list the ") + kind.name + " at " +
                           address + ": it may not support that chip, or not be ready yet";
     }

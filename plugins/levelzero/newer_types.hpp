@@ -1,4 +1,4 @@
-// What the API and Intel's driver have gained since the 1.4 headers of Debian 12. The names are
+// What the API and Intel's driver have gained since the headers of Debian 12. The names are
 // our own, so that they do not clash with newer headers.
 #pragma once
 

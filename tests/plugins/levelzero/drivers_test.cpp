@@ -75,6 +75,13 @@ TEST_F(LevelZeroDrivers, ACardThatIsNotReadyIsAFailureAndNoLastingAbsence) {
   expect_backend("failed", "does not list the Intel GPU at 0000:0d:00.0");
 }
 
+TEST_F(LevelZeroDrivers, AChipWhoseDriverWasLeftOutIsNoProblem) {
+  add_card_to_sysfs();
+  add_node();
+  install(ai_boost);
+  EXPECT_EQ(backend().at("problems"), boost::json::array());
+}
+
 TEST_F(LevelZeroDrivers, TheCommandOutlivesADriverThatCrashesExitsOrHangs) {
   for (const auto& [fault, reason] : {std::pair{"zeDeviceGet crash", "SIGSEGV"},
                                       {"zeDeviceGet exit", "exit"},

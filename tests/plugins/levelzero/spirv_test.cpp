@@ -36,7 +36,7 @@ class LevelZeroOnPocl : public LevelZero {
     if (!vendors) GTEST_SKIP() << "the extras lack conda-forge's pocl-cpu, which takes SPIR-V";
     sandbox.environment["OCL_ICD_VENDORS"] = *vendors;
     sandbox.environment["POCL_CACHE_DIR"] = sandbox.path() / "pocl";
-    install("run_on pocl\n" + arc_b580 + made_small + "dpas 0\nallocation 0x10000000\n");
+    install("run_on pocl\n" + arc_b580 + made_small + "dpas 0\nf16 0\nallocation 0x10000000\n");
   }
 };
 
