@@ -35,6 +35,7 @@ kit::Traits traits_of(const Device& device) {
     return static_cast<std::uint32_t>(std::min(device.number(query).value_or(0), limit));
   };
   kit::Traits traits;
+  traits.features = kit::needs_i16 | kit::needs_i8;
   if (device.has("cl_khr_fp16")) traits.features |= kit::needs_f16;
   if (device.has_f64()) traits.features |= kit::needs_f64;
   if (device.has_i64()) traits.features |= kit::needs_i64;

@@ -24,6 +24,8 @@ kit::Traits traits_of(const Adapter& adapter) {
   if (features.narrow.shaderFloat16) traits.features |= kit::needs_f16;
   if (features.core.features.shaderFloat64) traits.features |= kit::needs_f64;
   if (features.core.features.shaderInt64) traits.features |= kit::needs_i64;
+  if (features.core.features.shaderInt16) traits.features |= kit::needs_i16;
+  if (features.narrow.shaderInt8) traits.features |= kit::needs_i8;
   if (features.dot.shaderIntegerDotProduct) traits.features |= kit::needs_dot;
   traits.max_workgroup =
       std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]);

@@ -1,7 +1,9 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cstring>
 #include <set>
+#include <sonde/workloads.hpp>
 
 #include "support/cases.hpp"
 
@@ -26,7 +28,9 @@ TEST(PortableCeilings, AllPassTheCoresChecks) {
   }
   for (const char* name :
        {"compute.f16", "compute.i8", "memory.triad", "cache.l2.latency", "shared.read",
-        "transfer.to_host", "transfer.to_device.pageable", "launch.latency", "memory.read@65536"}) {
+        "transfer.to_host", "transfer.to_device.pageable", "launch.latency", "memory.read@65536",
+        "compute.i16", "compute.i8.multiply", "compute.f32.divide", "compute.f64.sqrt",
+        "compute.bf16.mixed", "atomic.add.contended", "memory.latency.x32"}) {
     EXPECT_TRUE(names.contains(name)) << name;
   }
 }
@@ -34,7 +38,8 @@ TEST(PortableCeilings, AllPassTheCoresChecks) {
 TEST(PortableCeilings, AMissedIterationFailsTheCheck) {
   const auto device = host_device(16 << 20);
   for (const plugin::Offer& offer : ceilings_of(*device)) {
-    if (offer.what.operation == "transfer" || offer.flags == SONDE_CASE_FULL) continue;
+    if (offer.what.operation == "transfer" || offer.ceiling.find('@') != std::string::npos)
+      continue;
     const auto bench = device->open(offer.what);
     bench->run(2);
     const auto read = [&](auto offset, auto to) { bench->read(offset, to); };
@@ -51,6 +56,31 @@ TEST(PortableCeilings, AKernelThatNeverRanFailsTheCheck) {
           << offer.ceiling;
     }
   }
+}
+
+TEST(Workloads, ALeapAlongTheCycleIsSoManyHops) {
+  constexpr std::uint32_t nodes = 1 << 10;
+  std::set<std::uint32_t> seen;
+  std::uint32_t node = 0;
+  for (std::uint32_t hops = 0; hops < nodes; ++hops, node = next_node(node, nodes)) {
+    EXPECT_EQ(next_node(0, nodes, hops), node);
+    seen.insert(node);
+  }
+  EXPECT_EQ(seen.size(), nodes);
+}
+
+// A reciprocal's estimate, with no refinement, is not a division.
+TEST(Workloads, ARoughQuotientFailsTheCheck) {
+  const Case wanted{"divide_chain", DataType::f32, {1, 1, 2}, "", 5};
+  const auto check_with = [&](float error) {
+    const Layout layout = layout_of(wanted);
+    auto x = static_cast<float>(input_of(wanted, layout, 0)[0]);
+    const auto c = static_cast<float>(input_of(wanted, layout, 1)[0]);
+    for (int step = 0; step < 2; ++step) x += c / x * (1 + error);
+    verify::check(wanted, 1, [&](auto /*offset*/, auto to) { std::memcpy(to.data(), &x, 4); });
+  };
+  EXPECT_NO_THROW(check_with(0x1p-22F));
+  EXPECT_THROW(check_with(0x1p-12F), verify::WrongOutput);
 }
 
 TEST(PortableCeilings, MemoryBuffersDwarfTheCacheOrSaySo) {

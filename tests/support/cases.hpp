@@ -19,13 +19,13 @@ inline void run_and_check(plugin::Device& device, const Case& wanted,
 
 // The portable kernels' host build, as a small GPU with every feature.
 inline std::unique_ptr<plugin::Device> host_device(std::uint64_t memory_bytes = 256 << 20) {
-  const kit::Traits traits{
-      .features = kit::needs_f16 | kit::needs_f64 | kit::needs_i64 | kit::needs_dot,
-      .resident_threads = 512,
-      .shared_bytes = 48 << 10,
-      .l1_bytes = 16 << 10,
-      .l2_bytes = 1 << 20,
-      .last_cache_bytes = 1 << 20};
+  const kit::Traits traits{.features = kit::needs_f16 | kit::needs_f64 | kit::needs_i64 |
+                                       kit::needs_dot | kit::needs_i16 | kit::needs_i8,
+                           .resident_threads = 512,
+                           .shared_bytes = 48 << 10,
+                           .l1_bytes = 16 << 10,
+                           .l2_bytes = 1 << 20,
+                           .last_cache_bytes = 1 << 20};
   return kit::make_device(kit::make_host_device(traits), {"host", "", memory_bytes});
 }
 

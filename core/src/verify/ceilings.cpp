@@ -100,12 +100,27 @@ void check_stream_triad(const Run& run) {
 
 void check_chase(const Run& run) {
   const auto nodes = static_cast<std::uint32_t>(run.wanted.shape[0]);
-  const std::vector<std::uint64_t> ends = run.bits(0, 2);
-  auto node = static_cast<std::uint32_t>(ends[0] % nodes);
-  for (std::uint64_t left = run.wanted.shape[2] * run.iterations % nodes; left > 0; --left) {
-    node = next_node(node, nodes);
+  const std::vector<std::uint64_t> ends = run.bits(0, run.layout.output.count);
+  const auto walkers = static_cast<std::uint32_t>(ends.size() / 2);
+  for (std::uint32_t w = 0; w < walkers; ++w) {
+    // They keep their distances, whatever the first one's place.
+    const std::uint32_t began = next_node(static_cast<std::uint32_t>(ends[0] % nodes), nodes,
+                                          std::uint64_t{nodes} * w / walkers);
+    require_equal(2 * w + 1, ends[2 * w + 1],
+                  next_node(began, nodes, run.wanted.shape[2] * run.iterations));
   }
-  require_equal(1, ends[1], node);
+}
+
+void check_atomic_add(const Run& run) {
+  const Shape& shape = run.wanted.shape;
+  const Input addends = run.input(0);
+  for (const std::uint64_t counter : run.sample(shape[1], 16)) {
+    std::uint64_t sum = 0;
+    for (std::uint64_t thread = counter; thread < shape[0]; thread += shape[1])
+      sum += addends.word(thread) | 1;
+    require_equal(counter * shape[2], run.bits(counter * shape[2], 1)[0],
+                  static_cast<std::uint32_t>(sum * shape[3] * run.iterations));
+  }
 }
 
 void check_launch(const Run& run) { require_equal(0, run.bits(0, 1)[0], run.iterations); }
@@ -114,12 +129,14 @@ void check_launch(const Run& run) { require_equal(0, run.bits(0, 1)[0], run.iter
 
 std::vector<Reference> ceiling_references() {
   return {
-      {"fma_chain", check_fma_chain}, {"mad_ring", check_ring},
-      {"dot_ring", check_ring},       {"tile_product", check_tile_product},
-      {"read_sum", check_read_sum},   {"stream_write", check_stream_write},
-      {"stream_copy", check_copy},    {"stream_triad", check_stream_triad},
-      {"transfer", check_copy},       {"chase", check_chase},
-      {"launch", check_launch},
+      {"fma_chain", check_fma_chain},   {"mad_ring", check_ring},
+      {"dot_ring", check_ring},         {"tile_product", check_tile_product},
+      {"read_sum", check_read_sum},     {"stream_write", check_stream_write},
+      {"stream_copy", check_copy},      {"stream_triad", check_stream_triad},
+      {"transfer", check_copy},         {"chase", check_chase},
+      {"launch", check_launch},         {"parallel_chase", check_chase},
+      {"atomic_add", check_atomic_add}, {"divide_chain", check_growth},
+      {"sqrt_chain", check_growth},
   };
 }
 

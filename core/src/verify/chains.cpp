@@ -4,6 +4,7 @@
 #include <bit>
 #include <cfenv>
 #include <cmath>
+#include <numeric>
 #include <sonde/workloads.hpp>
 
 namespace sonde::verify {
@@ -98,9 +99,13 @@ constexpr auto dot_of_bytes = [](std::uint32_t x, std::uint32_t a) {
 
 std::uint32_t expected_ring_sum(const Run& run, std::uint64_t lane) {
   const auto multiply = [](std::uint64_t x, std::uint64_t a) { return x * a; };
+  if (run.wanted.operation == "dot_ring") {
+    return run.wanted.type == DataType::i8
+               ? ring_sum<std::uint32_t>(run, lane, dot_of_bytes<std::int8_t>)
+               : ring_sum<std::uint32_t>(run, lane, dot_of_bytes<std::uint8_t>);
+  }
   switch (run.wanted.type) {
-    case DataType::i8: return ring_sum<std::uint32_t>(run, lane, dot_of_bytes<std::int8_t>);
-    case DataType::u8: return ring_sum<std::uint32_t>(run, lane, dot_of_bytes<std::uint8_t>);
+    case DataType::u8: return ring_sum<std::uint8_t>(run, lane, multiply);
     case DataType::i16: return ring_sum<std::uint16_t>(run, lane, multiply);
     case DataType::i32: return ring_sum<std::uint32_t>(run, lane, multiply);
     default: return ring_sum<std::uint64_t>(run, lane, multiply);
@@ -124,6 +129,26 @@ void check_fma_chain(const Run& run) {
 void check_ring(const Run& run) {
   for (const std::uint64_t lane : lanes_to_check(run)) {
     require_equal(lane, run.bits(lane, 1)[0], expected_ring_sum(run, lane));
+  }
+}
+
+void check_growth(const Run& run) {
+  const std::uint64_t count = run.wanted.shape[1];
+  const std::uint64_t steps = run.wanted.shape[2] * run.iterations;
+  const bool divides = run.wanted.operation == "divide_chain";
+  // Vulkan and OpenCL let an f64 quotient or root be as rough as an f32 one. That error stays in
+  // proportion, while each addition's adds up.
+  const double additions = static_cast<double>(steps + count);
+  const double error = 0x1p-20 + std::ldexp(additions, -info(run.wanted.type).mantissa_bits);
+  for (const std::uint64_t lane : lanes_to_check(run)) {
+    const double constant = run.input(1)[lane];
+    std::vector<double> chains(count);
+    for (std::uint64_t j = 0; j < count; ++j) chains[j] = run.input(0)[lane * count + j];
+    for (std::uint64_t left = steps; left > 0; --left) {
+      for (double& x : chains) x += divides ? constant / x : constant * std::sqrt(x);
+    }
+    const double sum = std::reduce(chains.begin(), chains.end());
+    require_near(lane, run.values(lane, 1)[0], sum, std::min(error, 0.05) * sum);
   }
 }
 

@@ -7,5 +7,6 @@ namespace sonde::verify {
 
 void check_fma_chain(const Run& run);
 void check_ring(const Run& run);
+void check_growth(const Run& run);
 
 }  // namespace sonde::verify

@@ -141,6 +141,10 @@
 #define SONDE_CEILING_TO_DEVICE "transfer.to_device"
 #define SONDE_CEILING_TO_HOST "transfer.to_host"
 #define SONDE_CEILING_PEER "transfer.peer"
+#define SONDE_CEILING_IMAGE_READ "image.read"
+#define SONDE_CEILING_GEMM "gemm." /* gemm.TYPE: a large matmul, by the vendor's library. */
+#define SONDE_CEILING_ATOMIC_ADD "atomic.add"
+#define SONDE_CEILING_CRYPTO "crypto." /* crypto.aes128 and crypto.sha256, in B/s. */
 #define SONDE_CEILING_LAUNCH "launch.latency"
 
 #endif /* SONDE_KEYS_H */

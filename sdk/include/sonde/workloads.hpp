@@ -9,13 +9,19 @@
 //   round to nearest or toward zero. Output, u32 for each lane: the sum of every x's bits (of both
 //   halves, for f64). The map is chaotic: a compiler cannot shorten it, and no step can be missed.
 //
-// mad_ring   LANESxCHAINSxSTEPS, i64 i32 i16
+// mad_ring   LANESxCHAINSxSTEPS, i64 i32 i16 u8
 //   x[j] = in(0, l * CHAINS + j) and a = in(1, l). A step is x[j] += x[(j + 1) % CHAINS] * a for
 //   j = 0, 1, ... in turn. Output, u32 for each lane: the sum of every x's unsigned bits, as above.
 //
 // dot_ring   LANESxCHAINSxSTEPS, i8 u8
 //   As mad_ring on 32-bit words, with the dot product of the words' four bytes in place of the
 //   product. The bytes of a are signed; those of x are signed for i8 and unsigned for u8.
+//
+// divide_chain, sqrt_chain  LANESxCHAINSxSTEPS, f64 f32
+//   Chain j of lane l starts at x = in(0, l * CHAINS + j), which is in [1/2, 3/2), and takes
+//   n * STEPS steps of x += in(1, l) / x, or of x += in(1, l) * sqrt(x). Only the division or root
+//   is counted. Output, for each lane: the sum of every x. It grows with each step, and may be out
+//   by a few units in the last place for each, since not every device rounds these exactly.
 //
 // tile_product  GROUPSxPARTSxMxNxKxSTEPS, f64 tf32 f16 bf16 fp8 i8
 //   Every group adds A * B^T to an M by N tile, n * STEPS times, with A[i][k] = in(0, i * K + k)
@@ -37,6 +43,14 @@
 //   NODES is a power of two. Node i is at byte STRIDE * i, and leads to next_node(i). A run makes
 //   n * HOPS dependent loads, going on from where the last run stopped so that it meets no node
 //   that is still cached. Output: two u32, the nodes at which it began and ended.
+//
+// parallel_chase  NODESxSTRIDExHOPSxWALKERS, u32
+//   As chase, by walkers that start at first_node(w) and do not wait for each other. Every load is
+//   counted. Output: two u32 for each walker.
+//
+// atomic_add  THREADSxCOUNTERSxSTRIDExSTEPS, u32
+//   The counters start at 0. Thread t adds in(0, t) | 1 to counter t % COUNTERS, atomically,
+//   n * STEPS times. Output: the counters, one in every STRIDE words.
 //
 // launch     1, u32
 //   Each iteration starts a kernel that adds one to a counter, and waits for it, timed by the
@@ -61,8 +75,19 @@ inline std::uint32_t scramble_node(std::uint32_t node, std::uint32_t nodes) {
 }
 
 // One cycle through all the nodes.
-inline std::uint32_t next_node(std::uint32_t node, std::uint32_t nodes) {
-  return scramble_node((scramble_node(node, nodes) * 1664525U + 1013904223U) & (nodes - 1), nodes);
+inline std::uint32_t next_node(std::uint32_t node, std::uint32_t nodes, std::uint64_t hops = 1) {
+  std::uint32_t state = scramble_node(node, nodes);
+  for (std::uint32_t factor = 1664525, addend = 1013904223; hops > 0; hops /= 2) {
+    if (hops % 2 == 1) state = state * factor + addend;
+    addend += addend * factor;
+    factor *= factor;
+  }
+  return scramble_node(state & (nodes - 1), nodes);
+}
+
+// Evenly spaced along the cycle, so that no walker follows another through the caches.
+inline std::uint32_t first_node(std::uint32_t walker, std::uint32_t walkers, std::uint32_t nodes) {
+  return next_node(0, nodes, std::uint64_t{nodes} * walker / walkers);
 }
 
 }  // namespace sonde

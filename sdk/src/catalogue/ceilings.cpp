@@ -25,6 +25,12 @@ Layout dot_ring_layout(DataType /*type*/, const Shape& shape) {
   return layout;
 }
 
+Layout growth_layout(DataType type, const Shape& shape) {
+  return {.inputs = {{type, shape[0] * shape[1], Fill::positive}, {type, shape[0], Fill::positive}},
+          .output = {type, shape[0]},
+          .operations = work(shape[0], shape[1], shape[2])};
+}
+
 Layout tile_product_layout(DataType type, const Shape& shape) {
   const Fill fill = is_float(type) ? Fill::unit : Fill::bits;
   DataType sum = is_float(type) ? DataType::f32 : DataType::i32;
@@ -53,7 +59,14 @@ Layout chase_layout(DataType type, const Shape& shape) {
   if (!std::has_single_bit(shape[0]) || shape[0] > (1U << 31)) {
     throw std::invalid_argument("chase needs a power of two of nodes, up to 2^31");
   }
-  return {.inputs = {}, .output = {type, 2}, .operations = work(shape[2])};
+  const std::uint64_t walkers = shape.size() > 3 ? shape[3] : 1;
+  return {.inputs = {}, .output = {type, 2 * walkers}, .operations = work(shape[2], walkers)};
+}
+
+Layout atomic_add_layout(DataType type, const Shape& shape) {
+  return {.inputs = {{type, shape[0]}},
+          .output = {type, shape[1] * shape[2]},
+          .operations = work(shape[0], shape[3])};
 }
 
 Layout launch_layout(DataType type, const Shape& /*shape*/) {
@@ -64,31 +77,29 @@ Layout launch_layout(DataType type, const Shape& /*shape*/) {
 
 std::vector<Operation> ceiling_workloads() {
   using enum DataType;
+  using enum Unit;
   constexpr std::string_view chains = "LANESxCHAINSxSTEPS";
+  const auto row = [](std::string_view name, std::string_view dimensions,
+                      std::vector<DataType> types, Unit unit, decltype(Operation::layout) layout) {
+    return Operation{name, "ceiling", dimensions, {}, std::move(types), unit, layout};
+  };
   return {
-      {"fma_chain", "ceiling", chains, {}, {f32, f64, f16}, Unit::operations, fma_chain_layout},
-      {"mad_ring", "ceiling", chains, {}, {i32, i64, i16}, Unit::operations, mad_ring_layout},
-      {"dot_ring", "ceiling", chains, {}, {i8, u8}, Unit::operations, dot_ring_layout},
-      {"tile_product",
-       "ceiling",
-       "GROUPSxPARTSxMxNxKxSTEPS",
-       {},
-       {f16, f64, tf32, bf16, fp8, i8},
-       Unit::operations,
-       tile_product_layout},
-      {"read_sum",
-       "ceiling",
-       "COPIESxCOLUMNSxROWSxRUNxSHIFT",
-       {},
-       {u32},
-       Unit::bytes,
-       read_sum_layout},
-      {"stream_write", "ceiling", "WORDS", {}, {u32}, Unit::bytes, stream_layout<0, 1>},
-      {"stream_copy", "ceiling", "WORDS", {}, {u32}, Unit::bytes, stream_layout<1, 2>},
-      {"stream_triad", "ceiling", "WORDS", {}, {f32}, Unit::bytes, stream_layout<2, 3>},
-      {"transfer", "ceiling", "WORDS", {}, {u32}, Unit::bytes, stream_layout<1, 1>},
-      {"chase", "ceiling", "NODESxSTRIDExHOPS", {}, {u32}, Unit::seconds, chase_layout},
-      {"launch", "ceiling", "1", {}, {u32}, Unit::seconds, launch_layout},
+      row("fma_chain", chains, {f32, f64, f16}, operations, fma_chain_layout),
+      row("mad_ring", chains, {i32, i64, i16, u8}, operations, mad_ring_layout),
+      row("dot_ring", chains, {i8, u8}, operations, dot_ring_layout),
+      row("divide_chain", chains, {f32, f64}, operations, growth_layout),
+      row("sqrt_chain", chains, {f32, f64}, operations, growth_layout),
+      row("tile_product", "GROUPSxPARTSxMxNxKxSTEPS", {f16, f64, tf32, bf16, fp8, i8}, operations,
+          tile_product_layout),
+      row("read_sum", "COPIESxCOLUMNSxROWSxRUNxSHIFT", {u32}, bytes, read_sum_layout),
+      row("stream_write", "WORDS", {u32}, bytes, stream_layout<0, 1>),
+      row("stream_copy", "WORDS", {u32}, bytes, stream_layout<1, 2>),
+      row("stream_triad", "WORDS", {f32}, bytes, stream_layout<2, 3>),
+      row("transfer", "WORDS", {u32}, bytes, stream_layout<1, 1>),
+      row("chase", "NODESxSTRIDExHOPS", {u32}, seconds, chase_layout),
+      row("parallel_chase", "NODESxSTRIDExHOPSxWALKERS", {u32}, seconds, chase_layout),
+      row("atomic_add", "THREADSxCOUNTERSxSTRIDExSTEPS", {u32}, operations, atomic_add_layout),
+      row("launch", "1", {u32}, seconds, launch_layout),
   };
 }
 

@@ -3,7 +3,8 @@
 #define CHAINS 8u
 #define STEPS 64u
 
-#if defined(SK_TYPE_F16) && SK_LANES == 1
+/* A GPU may do two narrow numbers in one instruction. */
+#if (defined(SK_TYPE_F16) || defined(SK_TYPE_I16) || defined(SK_TYPE_U8)) && SK_LANES == 1
 #define LANES 2
 #elif defined(SK_TYPE_I8)
 #define LANES 1
@@ -30,17 +31,20 @@ SK_FN u32 bit_sum(f64 x) {
 #define element u64
 #define bit_sum(x) (SK_CAST(u32, x) + SK_CAST(u32, (x) >> 32))
 #else
+#if defined(SK_TYPE_I16)
+#define element u16
+#define IN_WORD 2u
+#elif defined(SK_TYPE_U8)
+#define element u8
+#define IN_WORD 4u
+#else
 #define element u32
-#define bit_sum(x) (x)
+#define IN_WORD 1u
+#endif
+#define bit_sum(x) SK_CAST(u32, x)
 #endif
 
-#if LANES == 1
-#define lanes element
-#define LANE(vector, l) vector
-#else
-#define lanes SK_JOIN(SK_JOIN(element, x), LANES)
-#define LANE(vector, l) vector[l]
-#endif
+#include "ceilings/lanes.h"
 
 SK_FN element start_value(u32 seed, u32 number, u32 index) {
 #if defined(UNIT_BITS)
@@ -51,7 +55,8 @@ SK_FN element start_value(u32 seed, u32 number, u32 index) {
   return SK_CAST(u64, sk_input_word(seed, number, 2u * index)) |
          SK_CAST(u64, sk_input_word(seed, number, 2u * index + 1u)) << 32;
 #else
-  return sk_input_word(seed, number, index);
+  return SK_CAST(
+      element, sk_input_word(seed, number, index / IN_WORD) >> (index % IN_WORD * (32u / IN_WORD)));
 #endif
 }
 

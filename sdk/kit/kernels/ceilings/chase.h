@@ -7,16 +7,18 @@ SK_KERNEL(SK_OUT(0, u32, links)) {
   links[node << SK_PARAM(1)] = (next ^ (next >> SK_PARAM(2))) << SK_PARAM(1);
 }
 #else
-/* Parameters: iterations, hops, log2 of the stride in words. */
+/* Each thread is a walker. Parameters: iterations, hops, log2 of the stride in words, walkers. */
 SK_KERNEL(SK_IN(0, u32, links) SK_OUT(1, u32, ends)) {
-  ends[0] = ends[1];
-  u32 at = ends[1] << SK_PARAM(2);
+  if (SK_THREAD >= SK_PARAM(3)) return;
+  u32 end = 2u * SK_THREAD + 1u;
+  ends[end - 1u] = ends[end];
+  u32 at = ends[end] << SK_PARAM(2);
   /* Unrolled, as older lavapipe silently ends a thread's loops after 65535 turns. */
   u32 hops = SK_PARAM(0) * SK_PARAM(1);
   for (u32 n = hops / 32u; n > 0u; --n) {
     SK_UNROLL for (u32 k = 0u; k < 32u; ++k) at = links[at];
   }
   for (u32 n = hops % 32u; n > 0u; --n) at = links[at];
-  ends[1] = at >> SK_PARAM(2);
+  ends[end] = at >> SK_PARAM(2);
 }
 #endif

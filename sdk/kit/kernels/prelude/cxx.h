@@ -1,6 +1,8 @@
 /* What the C++ dialects (host, CUDA, HIP) share: GNU vectors and built-in functions.
  * The including prelude has defined SK_FN. */
 
+typedef unsigned char u8;
+typedef unsigned short u16;
 typedef unsigned int u32;
 typedef int i32;
 typedef unsigned long long u64;
@@ -8,6 +10,8 @@ typedef long long i64;
 typedef _Float16 f16;
 typedef float f32;
 typedef double f64;
+typedef u8 u8x2 __attribute__((vector_size(2)));
+typedef u16 u16x2 __attribute__((vector_size(4)));
 typedef u32 u32x2 __attribute__((vector_size(8)));
 typedef u32 u32x4 __attribute__((vector_size(16)));
 typedef f16 f16x2 __attribute__((vector_size(4)));
@@ -25,6 +29,7 @@ struct SkParameters {
 #define SK_PARAM(index) sk_parameters.word[index]
 #define SK_SHARED_OUTER(type, name, count)
 #define SK_TABLE(type, name, count) SK_TABLE_SPACE const type name[count]
+#define sk_atomic_add(place, value) __atomic_fetch_add(&(place), value, __ATOMIC_RELAXED)
 
 SK_FN u32 sk_f32_bits(f32 x) { return __builtin_bit_cast(u32, x); }
 SK_FN f32 sk_bits_f32(u32 x) { return __builtin_bit_cast(f32, x); }

@@ -7,10 +7,18 @@
 #if defined(SK_NEEDS_I64) || defined(SK_WEBGPU)
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
 #endif
+#if defined(SK_NEEDS_I16)
+#extension GL_EXT_shader_explicit_arithmetic_types_int16 : require
+#endif
+#if defined(SK_NEEDS_I8)
+#extension GL_EXT_shader_explicit_arithmetic_types_int8 : require
+#endif
 #if defined(SK_NEEDS_DOT)
 #extension GL_EXT_spirv_intrinsics : require
 #endif
 
+#define u8 uint8_t
+#define u16 uint16_t
 #define u32 uint
 #define i32 int
 #define u64 uint64_t
@@ -25,6 +33,8 @@
 #define f32x4 vec4
 #define f64x2 dvec2
 /* What SK_JOIN makes of those names, as it expands the element's first. */
+#define uint8_tx2 u8vec2
+#define uint16_tx2 u16vec2
 #define uintx2 uvec2
 #define uintx4 uvec4
 #define float16_tx2 f16vec2
@@ -71,9 +81,10 @@ layout(push_constant, std430) uniform SkParameters { u32 sk_parameters[16]; };
 #define sk_fmax max
 #define sk_min min
 #define sk_exp exp
+#define sk_atomic_add atomicAdd
 
 u32 sk_pack_f16(f32 low, f32 high) { return packHalf2x16(f32x2(low, high)); }
-u32 sk_rotate_left(u32 x, u32 n) { return (x << (n & 31u)) | (x >> (-n & 31u)); }
+u32 sk_rotate_left(u32 x, u32 n) { return (x << (n & 31u)) | (x >> ((32u - n) & 31u)); }
 
 #if defined(SK_WEBGPU)
 /* wgpu translates neither of the instructions below. Kernels that call these need i64. */

@@ -11,6 +11,8 @@
   typedef type##8 name##x8;    \
   typedef type##16 name##x16;
 
+SK_VECTORS(u8, uchar)
+SK_VECTORS(u16, ushort)
 SK_VECTORS(u32, uint)
 SK_VECTORS(i32, int)
 SK_VECTORS(f32, float)
@@ -55,6 +57,7 @@ SK_VECTORS(f64, double)
 #define sk_floor(x) floor(x)
 #define sk_abs(x) fabs(x)
 #define sk_fmax(a, b) fmax(a, b)
+#define sk_atomic_add(place, value) atomic_add(&(place), value)
 #define sk_f64_bits(x) as_uint2((f64)(x))
 
 SK_FN f32 sk_exp(f32 x) { return exp(x); }

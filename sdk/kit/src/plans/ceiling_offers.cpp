@@ -19,6 +19,7 @@ class CeilingSizer {
     add_compute();
     add_memory();
     add_caches();
+    add_atomics();
     add_curves();
     if (traits_.has_own_memory) {
       const std::uint64_t words = std::min(64 * mebibyte, largest_buffer(2)) / 4;
@@ -66,16 +67,43 @@ class CeilingSizer {
 
   void add_compute() {
     using enum DataType;
-    for (const auto& [operation, type] : {std::pair{"fma_chain", f32},
-                                          {"fma_chain", f64},
-                                          {"fma_chain", f16},
-                                          {"mad_ring", i32},
-                                          {"mad_ring", i64},
-                                          {"dot_ring", i8}}) {
+    struct Row {
+      const char *ceiling, *operation;
+      DataType type;
+      std::uint32_t flags = SONDE_CASE_FULL;
+      std::uint64_t steps = chain_steps;
+    };
+    for (const auto& [ceiling, operation, type, flags, steps] : {
+             Row{"compute.f32", "fma_chain", f32, 0},
+             {"compute.f64", "fma_chain", f64, 0},
+             {"compute.f16", "fma_chain", f16, 0},
+             {"compute.i32", "mad_ring", i32, 0},
+             {"compute.i64", "mad_ring", i64, 0},
+             {"compute.i8", "dot_ring", i8, 0},
+             {"compute.i16", "mad_ring", i16},
+             {"compute.i8.multiply", "mad_ring", u8},
+             {"compute.f32.divide", "divide_chain", f32, SONDE_CASE_FULL, growth_steps},
+             {"compute.f64.divide", "divide_chain", f64, SONDE_CASE_FULL, growth_steps},
+             {"compute.f32.sqrt", "sqrt_chain", f32, SONDE_CASE_FULL, growth_steps},
+             {"compute.f64.sqrt", "sqrt_chain", f64, SONDE_CASE_FULL, growth_steps},
+         }) {
       if (!workbench_.can_run(typed(operation, type))) continue;
-      add(SONDE_CEILING_COMPUTE + std::string(name_of(type)), operation,
-          {threads() * chain_lanes(traits_, type), chain_count, chain_steps}, 0, type);
+      add(ceiling, operation, {threads() * chain_lanes(traits_, type), chain_count, steps}, flags,
+          type);
     }
+    const std::uint64_t columns = traits_.lanes == 1 ? 32 : 8 * traits_.lanes;
+    for (const DataType type : {f16, bf16}) {
+      add(SONDE_CEILING_COMPUTE + std::string(name_of(type)) + ".mixed", "tile_product",
+          {threads(), 1, 2, columns, 1, 1}, SONDE_CASE_FULL, type);
+    }
+  }
+
+  // A GPU's neighbouring threads update one cache line together; a CPU's would fight over it.
+  void add_atomics() {
+    add(SONDE_CEILING_ATOMIC_ADD, "atomic_add",
+        {threads(), threads(), traits_.runs_on_cpu ? 16U : 1U, atomic_steps}, SONDE_CASE_FULL);
+    add(SONDE_CEILING_ATOMIC_ADD ".contended", "atomic_add", {threads(), 1, 1, atomic_steps},
+        SONDE_CASE_FULL);
   }
 
   // A GPU's neighbouring threads read neighbouring vectors; a CPU's each read a stretch of their
@@ -109,6 +137,14 @@ class CeilingSizer {
     const std::uint64_t chased = std::bit_floor(
         std::min(one, std::bit_ceil(std::max(256 * mebibyte, 4 * traits_.last_cache_bytes))));
     add(SONDE_CEILING_MEMORY_LATENCY, "chase", chase_shape(chased), cached_flag(chased));
+    // A software driver would run the walkers one after another.
+    if (traits_.runs_on_cpu) return;
+    for (const std::uint64_t walkers : {8, 32}) {
+      Shape shape = chase_shape(chased);
+      shape.push_back(walkers);
+      add(SONDE_CEILING_MEMORY_LATENCY ".x" + std::to_string(walkers), "parallel_chase", shape,
+          SONDE_CASE_FULL | cached_flag(chased));
+    }
   }
 
   void add_caches() {

@@ -3,6 +3,7 @@
 #include <bit>
 #include <chrono>
 #include <map>
+#include <sonde/workloads.hpp>
 
 #include "plans.hpp"
 
@@ -14,6 +15,22 @@ void plan_chains(Plan& plan) {
   const std::uint64_t threads = wanted.shape[0] / chain_lanes(plan.workbench.traits(), wanted.type);
   plan.repeat = Repeat::in_kernel;
   plan.add_over(typed(wanted.operation, wanted.type), threads, {plan.output()}, {0, wanted.seed});
+}
+
+void plan_mixed_product(Plan& plan) {
+  const Case& wanted = plan.wanted;
+  plan.repeat = Repeat::in_kernel;
+  plan.add_over(typed("mixed_product", wanted.type), wanted.shape[0], {plan.output()},
+                {0, wanted.seed, 16});
+}
+
+void plan_atomic_add(Plan& plan) {
+  const Shape& shape = plan.wanted.shape;
+  plan.repeat = Repeat::in_kernel;
+  for (const bool clears : {true, false}) {
+    plan.add_over("atomic_add", shape[clears ? 1 : 0], {plan.output()},
+                  {0, plan.wanted.seed, shape[1], shape[2], clears ? 1U : 0U});
+  }
 }
 
 void plan_read_sum(Plan& plan) {
@@ -45,13 +62,18 @@ void plan_chase(Plan& plan) {
   const auto [nodes, stride, hops] =
       std::tuple(plan.wanted.shape[0], plan.wanted.shape[1] / 4, plan.wanted.shape[2]);
   Buffer* links = plan.scratch(nodes * stride * 4);
-  workbench.write(*plan.output(), std::array<std::byte, 8>{});
+  const auto walkers = static_cast<std::uint32_t>(plan.layout().output.count / 2);
+  std::vector<std::uint32_t> ends(plan.layout().output.count);
+  for (std::uint32_t w = 0; w < walkers; ++w)
+    ends[2 * w + 1] = first_node(w, walkers, static_cast<std::uint32_t>(nodes));
+  workbench.write(*plan.output(), std::as_bytes(std::span(ends)));
   const auto shift = static_cast<std::uint64_t>((std::countr_zero(nodes) + 2) / 2);
   const auto stride_log = static_cast<std::uint64_t>(std::countr_zero(stride));
   const Dispatch linking = workbench.over("chase_link", nodes, {links}, {nodes, stride_log, shift});
   workbench.device().run({&linking, 1});
   plan.repeat = Repeat::in_kernel;
-  plan.add("chase", 1, {links, plan.output()}, {0, hops, stride_log});
+  plan.add_over(plan.wanted.operation, walkers, {links, plan.output()},
+                {0, hops, stride_log, walkers});
 }
 
 class LaunchBench : public plugin::Bench {
@@ -156,9 +178,19 @@ std::unique_ptr<plugin::Bench> open_ceiling(Workbench& workbench, const Case& wa
     return std::make_unique<PageableBench>(workbench, wanted);
   if (wanted.operation == "transfer") return std::make_unique<TransferBench>(workbench, wanted);
   const std::map<std::string_view, Planner> planners = {
-      {"fma_chain", plan_chains},    {"mad_ring", plan_chains},    {"dot_ring", plan_chains},
-      {"stream_write", plan_stream}, {"stream_copy", plan_stream}, {"stream_triad", plan_stream},
-      {"read_sum", plan_read_sum},   {"chase", plan_chase},
+      {"fma_chain", plan_chains},
+      {"mad_ring", plan_chains},
+      {"dot_ring", plan_chains},
+      {"stream_write", plan_stream},
+      {"stream_copy", plan_stream},
+      {"stream_triad", plan_stream},
+      {"read_sum", plan_read_sum},
+      {"chase", plan_chase},
+      {"parallel_chase", plan_chase},
+      {"divide_chain", plan_chains},
+      {"sqrt_chain", plan_chains},
+      {"atomic_add", plan_atomic_add},
+      {"tile_product", plan_mixed_product},
   };
   return open_planned(workbench, wanted, planners.at(wanted.operation));
 }

@@ -30,8 +30,10 @@ inline constexpr std::uint64_t chain_count = 8;
 inline constexpr std::uint64_t chain_steps = 64;
 inline std::uint64_t chain_lanes(const Traits& traits, DataType type) {
   if (type == DataType::i8) return 1;
-  return type == DataType::f16 && traits.lanes == 1 ? 2 : traits.lanes;
+  return bytes_of(type) < 4 && traits.lanes == 1 ? 2 : traits.lanes;
 }
+inline constexpr std::uint64_t growth_steps = 2;
+inline constexpr std::uint64_t atomic_steps = 4;
 inline std::uint64_t vector_words(const Traits& traits) {
   return traits.lanes > 4 ? traits.lanes : 4;
 }

@@ -12,6 +12,8 @@ enum KernelNeed : std::uint8_t {
   needs_f64 = 2,
   needs_i64 = 4,
   needs_dot = 8,  // The dot product of four signed bytes.
+  needs_i16 = 16,
+  needs_i8 = 32,
 };
 
 struct KernelInfo {
