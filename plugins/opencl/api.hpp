@@ -34,6 +34,7 @@ struct Api {
   SONDE_REQUIRED(clCreateCommandQueue);
   SONDE_REQUIRED(clReleaseCommandQueue);
   SONDE_REQUIRED(clCreateBuffer);
+  SONDE_REQUIRED(clCreateImage);
   SONDE_REQUIRED(clReleaseMemObject);
   SONDE_REQUIRED(clCreateProgramWithSource);
   SONDE_REQUIRED(clCreateProgramWithBinary);
@@ -47,6 +48,7 @@ struct Api {
   SONDE_REQUIRED(clEnqueueNDRangeKernel);
   SONDE_REQUIRED(clEnqueueReadBuffer);
   SONDE_REQUIRED(clEnqueueWriteBuffer);
+  SONDE_REQUIRED(clEnqueueCopyBufferToImage);
   SONDE_REQUIRED(clEnqueueMapBuffer);
   SONDE_REQUIRED(clEnqueueUnmapMemObject);
   SONDE_REQUIRED(clFinish);

@@ -40,6 +40,11 @@ kit::Traits traits_of(const Device& device) {
   if (device.has_f64()) traits.features |= kit::needs_f64;
   if (device.has_i64()) traits.features |= kit::needs_i64;
   if (device.has_dot_product()) traits.features |= kit::needs_dot;
+  if (device.number(CL_DEVICE_IMAGE_SUPPORT) == CL_TRUE &&
+      device.number(CL_DEVICE_IMAGE2D_MAX_WIDTH) >= kit::image_width) {
+    traits.max_image_rows = at_most(CL_DEVICE_IMAGE2D_MAX_HEIGHT, 1 << 16);
+    if (traits.max_image_rows > 0) traits.features |= kit::needs_image;
+  }
   traits.max_workgroup = at_most(CL_DEVICE_MAX_WORK_GROUP_SIZE, 1024);
   traits.shared_bytes = at_most(CL_DEVICE_LOCAL_MEM_SIZE, 1 << 20);
   traits.max_buffer_bytes = device.number(CL_DEVICE_MAX_MEM_ALLOC_SIZE).value_or(0);
@@ -146,6 +151,24 @@ class OpenDevice : public kit::ComputeDevice {
                                                          bytes, mapping_of(to), 0, nullptr, event),
             "copying pinned memory");
     });
+  }
+
+  std::unique_ptr<kit::Buffer> make_image(kit::Buffer& from, std::uint32_t rows) override {
+    const cl_image_format format{CL_RGBA, CL_UNSIGNED_INT32};
+    cl_image_desc shape{};
+    shape.image_type = CL_MEM_OBJECT_IMAGE2D;
+    shape.image_width = kit::image_width;
+    shape.image_height = rows;
+    auto image = std::make_unique<Memory>(create("allocating an image", api_.clReleaseMemObject,
+                                                 api_.clCreateImage, context_.get(),
+                                                 CL_MEM_READ_ONLY, &format, &shape, nullptr));
+    const std::array<std::size_t, 3> origin{};
+    const std::array<std::size_t, 3> region{kit::image_width, rows, 1};
+    check(api_.clEnqueueCopyBufferToImage(queue_.get(), handle_of(from), handle_of(*image), 0,
+                                          origin.data(), region.data(), 0, nullptr, nullptr),
+          "filling an image");
+    check(api_.clFinish(queue_.get()), "filling an image");
+    return image;
   }
 
   std::unique_ptr<kit::Kernel> load(const std::string& name) override {

@@ -47,6 +47,12 @@ struct Api {
   SONDE_REQUIRED(vkFreeMemory);
   SONDE_REQUIRED(vkBindBufferMemory);
   SONDE_REQUIRED(vkMapMemory);
+  SONDE_REQUIRED(vkCreateImage);
+  SONDE_REQUIRED(vkDestroyImage);
+  SONDE_REQUIRED(vkGetImageMemoryRequirements);
+  SONDE_REQUIRED(vkBindImageMemory);
+  SONDE_REQUIRED(vkCreateImageView);
+  SONDE_REQUIRED(vkDestroyImageView);
 
   SONDE_REQUIRED(vkCreateShaderModule);
   SONDE_REQUIRED(vkDestroyShaderModule);
@@ -71,6 +77,7 @@ struct Api {
   SONDE_REQUIRED(vkCmdBindDescriptorSets);
   SONDE_REQUIRED(vkCmdBindPipeline);
   SONDE_REQUIRED(vkCmdCopyBuffer);
+  SONDE_REQUIRED(vkCmdCopyBufferToImage);
   SONDE_REQUIRED(vkCmdDispatch);
   SONDE_REQUIRED(vkCmdPipelineBarrier);
   SONDE_REQUIRED(vkCmdPushConstants);

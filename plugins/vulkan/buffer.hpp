@@ -1,3 +1,4 @@
+// Buffers and images, each with an allocation of its own.
 #pragma once
 
 #include <cstddef>
@@ -9,7 +10,6 @@ namespace sonde::vulkan {
 
 enum class Placement : std::uint8_t { device, host };
 
-// A storage buffer with an allocation of its own.
 class StorageBuffer : public kit::Buffer {
  public:
   StorageBuffer(const LogicalDevice& device, std::uint64_t bytes, Placement placement);
@@ -22,6 +22,22 @@ class StorageBuffer : public kit::Buffer {
   std::optional<Owned<VkDeviceMemory>> memory_;
   Owned<VkBuffer> buffer_;
   void* mapped_ = nullptr;
+};
+
+// As kit::ComputeDevice::make_image describes it.
+class SampledImage : public kit::Buffer {
+ public:
+  static constexpr VkImageLayout layout = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
+
+  SampledImage(const LogicalDevice& device, Queue& queue, const StorageBuffer& from,
+               std::uint32_t rows);
+
+  VkImageView view() const { return view_->get(); }
+
+ private:
+  std::optional<Owned<VkDeviceMemory>> memory_;
+  Owned<VkImage> image_;
+  std::optional<Owned<VkImageView>> view_;
 };
 
 }  // namespace sonde::vulkan

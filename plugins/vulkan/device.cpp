@@ -20,7 +20,7 @@ constexpr std::uint64_t staging_bytes = 4 << 20;
 kit::Traits traits_of(const Adapter& adapter) {
   const VkPhysicalDeviceLimits& limits = adapter.properties.limits;
   const Features& features = adapter.features;
-  kit::Traits traits;
+  kit::Traits traits{.features = kit::needs_image, .max_image_rows = limits.maxImageDimension2D};
   if (features.narrow.shaderFloat16) traits.features |= kit::needs_f16;
   if (features.core.features.shaderFloat64) traits.features |= kit::needs_f64;
   if (features.core.features.shaderInt64) traits.features |= kit::needs_i64;
@@ -93,6 +93,10 @@ class VulkanDevice : public kit::ComputeDevice {
   double copy(kit::Buffer& from, kit::Buffer& to, std::uint64_t bytes,
               std::uint32_t repeats) override {
     return queue_.time(copying(from, to, {0, 0, bytes}, repeats));
+  }
+
+  std::unique_ptr<kit::Buffer> make_image(kit::Buffer& from, std::uint32_t rows) override {
+    return std::make_unique<SampledImage>(device_, queue_, storage(from), rows);
   }
 
   std::unique_ptr<kit::Kernel> load(const std::string& name) override {

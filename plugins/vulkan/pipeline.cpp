@@ -12,12 +12,17 @@ namespace {
 constexpr VkPushConstantRange parameter_range{VK_SHADER_STAGE_COMPUTE_BIT, 0,
                                               sizeof(kit::Parameters)};
 
-std::vector<VkDescriptorSetLayoutBinding> buffer_slots(const Adapter& adapter) {
+constexpr std::uint32_t image_binding = 8;
+
+// The image's is the last.
+std::vector<VkDescriptorSetLayoutBinding> binding_slots(const Adapter& adapter) {
   const std::uint32_t count =
-      std::min(adapter.properties.limits.maxPerStageDescriptorStorageBuffers, 8U);
+      std::min(adapter.properties.limits.maxPerStageDescriptorStorageBuffers, image_binding);
   std::vector<VkDescriptorSetLayoutBinding> slots(count);
   for (std::uint32_t i = 0; i < count; ++i)
     slots[i] = {i, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT};
+  slots.push_back(
+      {image_binding, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, 1, VK_SHADER_STAGE_COMPUTE_BIT});
   return slots;
 }
 
@@ -25,7 +30,7 @@ std::vector<VkDescriptorSetLayoutBinding> buffer_slots(const Adapter& adapter) {
 
 Bindings::Bindings(const LogicalDevice& device)
     : device_(device),
-      slots_(buffer_slots(device.adapter)),
+      slots_(binding_slots(device.adapter)),
       set_layout_(device.handle, device.api.vkCreateDescriptorSetLayout,
                   device.api.vkDestroyDescriptorSetLayout,
                   VkDescriptorSetLayoutCreateInfo{
@@ -57,20 +62,21 @@ void Bindings::make_room(std::uint32_t sets) {
   if (pool_ && sets <= capacity_)
     return check(api.vkResetDescriptorPool(device_.handle, pool_->get(), 0), "freeing descriptors");
   capacity_ = std::bit_ceil(sets);
-  const VkDescriptorPoolSize size{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-                                  capacity_ * static_cast<std::uint32_t>(slots_.size())};
+  const std::array<VkDescriptorPoolSize, 2> sizes{
+      {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, capacity_ * image_binding},
+       {VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, capacity_}}};
   pool_.emplace(device_.handle, api.vkCreateDescriptorPool, api.vkDestroyDescriptorPool,
                 VkDescriptorPoolCreateInfo{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                            .maxSets = capacity_,
-                                           .poolSizeCount = 1,
-                                           .pPoolSizes = &size},
+                                           .poolSizeCount = sizes.size(),
+                                           .pPoolSizes = sizes.data()},
                 "creating a descriptor pool");
 }
 
 VkDescriptorSet Bindings::make_set(const std::vector<kit::Buffer*>& buffers) {
-  if (buffers.size() > slots_.size()) {
+  if (buffers.size() >= slots_.size()) {
     throw PluginError(SONDE_UNSUPPORTED, "the device gives a kernel at most " +
-                                             std::to_string(slots_.size()) + " buffers");
+                                             std::to_string(slots_.size() - 1) + " buffers");
   }
   const VkDescriptorSetAllocateInfo one{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
                                         .descriptorPool = pool_->get(),
@@ -79,13 +85,22 @@ VkDescriptorSet Bindings::make_set(const std::vector<kit::Buffer*>& buffers) {
   VkDescriptorSet set = VK_NULL_HANDLE;
   check(device_.api.vkAllocateDescriptorSets(device_.handle, &one, &set), "allocating descriptors");
   for (std::uint32_t i = 0; i < buffers.size(); ++i) {
-    const VkDescriptorBufferInfo whole{static_cast<StorageBuffer*>(buffers[i])->handle(), 0,
-                                       VK_WHOLE_SIZE};
+    const auto* image = dynamic_cast<const SampledImage*>(buffers[i]);
+    VkDescriptorImageInfo view{.imageLayout = SampledImage::layout};
+    VkDescriptorBufferInfo whole{.range = VK_WHOLE_SIZE};
+    if (image != nullptr) {
+      view.imageView = image->view();
+    } else {
+      whole.buffer = static_cast<StorageBuffer*>(buffers[i])->handle();
+    }
+    const VkDescriptorSetLayoutBinding& slot = image != nullptr ? slots_.back() : slots_[i];
+    // Of the last two, a driver reads only the one for the slot's type.
     const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                      .dstSet = set,
-                                     .dstBinding = i,
+                                     .dstBinding = slot.binding,
                                      .descriptorCount = 1,
-                                     .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                                     .descriptorType = slot.descriptorType,
+                                     .pImageInfo = &view,
                                      .pBufferInfo = &whole};
     device_.api.vkUpdateDescriptorSets(device_.handle, 1, &write, 0, nullptr);
   }

@@ -8,7 +8,7 @@
 
 namespace sonde::vulkan {
 
-// The one layout of every kernel: storage buffers from binding 0, and kit::Parameters.
+// The one layout of every kernel: storage buffers from binding 0, an image, and kit::Parameters.
 class Bindings {
  public:
   explicit Bindings(const LogicalDevice& device);

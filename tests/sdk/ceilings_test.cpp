@@ -29,8 +29,8 @@ TEST(PortableCeilings, AllPassTheCoresChecks) {
   for (const char* name :
        {"compute.f16", "compute.i8", "memory.triad", "cache.l2.latency", "shared.read",
         "transfer.to_host", "transfer.to_device.pageable", "launch.latency", "memory.read@65536",
-        "compute.i16", "compute.i8.multiply", "compute.f32.divide", "compute.f64.sqrt",
-        "compute.bf16.mixed", "atomic.add.contended", "memory.latency.x32"}) {
+        "compute.i16", "image.read", "crypto.sha256", "compute.i8.multiply", "compute.f32.divide",
+        "compute.f64.sqrt", "compute.bf16.mixed", "atomic.add.contended", "memory.latency.x32"}) {
     EXPECT_TRUE(names.contains(name)) << name;
   }
 }
@@ -38,7 +38,9 @@ TEST(PortableCeilings, AllPassTheCoresChecks) {
 TEST(PortableCeilings, AMissedIterationFailsTheCheck) {
   const auto device = host_device(16 << 20);
   for (const plugin::Offer& offer : ceilings_of(*device)) {
-    if (offer.what.operation == "transfer" || offer.ceiling.find('@') != std::string::npos)
+    // Every iteration of these gives the same output.
+    if (offer.what.operation == "transfer" || offer.what.operation == "sha256" ||
+        offer.ceiling.find('@') != std::string::npos)
       continue;
     const auto bench = device->open(offer.what);
     bench->run(2);

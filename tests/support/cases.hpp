@@ -20,7 +20,8 @@ inline void run_and_check(plugin::Device& device, const Case& wanted,
 // The portable kernels' host build, as a small GPU with every feature.
 inline std::unique_ptr<plugin::Device> host_device(std::uint64_t memory_bytes = 256 << 20) {
   const kit::Traits traits{.features = kit::needs_f16 | kit::needs_f64 | kit::needs_i64 |
-                                       kit::needs_dot | kit::needs_i16 | kit::needs_i8,
+                                       kit::needs_dot | kit::needs_i16 | kit::needs_i8 |
+                                       kit::needs_image,
                            .resident_threads = 512,
                            .shared_bytes = 48 << 10,
                            .l1_bytes = 16 << 10,

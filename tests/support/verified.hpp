@@ -19,6 +19,20 @@ inline void expect_ceilings_verify(const Sandbox& sandbox, std::vector<std::stri
   }
 }
 
+// Of those that --full adds, the portable ones that need no feature but f64, and then `more`.
+inline std::vector<std::string> detailed_ceilings(std::vector<std::string> more = {}) {
+  more.insert(more.end(), {"compute.f32.divide", "compute.f64.divide", "compute.f32.sqrt",
+                           "compute.f64.sqrt", "compute.f16.mixed", "compute.bf16.mixed",
+                           "atomic.add", "atomic.add.contended", "crypto.sha256"});
+  return more;
+}
+
+inline std::vector<std::string> only(const std::vector<std::string>& ceilings,
+                                     std::vector<std::string> arguments) {
+  for (const std::string& name : ceilings) arguments.insert(arguments.end(), {"--only", name});
+  return arguments;
+}
+
 // On the first device that the sandbox's backends list.
 inline void expect_operation_verifies(const Sandbox& sandbox, const std::string& operation,
                                       const std::string& type, const std::string& shape) {

@@ -57,6 +57,13 @@ class HostDevice : public ComputeDevice {
     });
   }
 
+  std::unique_ptr<Buffer> make_image(Buffer& from, std::uint32_t rows) override {
+    const std::uint64_t bytes = std::uint64_t{16} * image_width * rows;
+    std::unique_ptr<Buffer> image = allocate(bytes);
+    copy(from, *image, bytes, 1);
+    return image;
+  }
+
   std::unique_ptr<Kernel> load(const std::string& name) override {
     const KernelInfo* found = find_kernel(name);
     if (found == nullptr)

@@ -13,6 +13,7 @@ sonde_kernel(sqrt_chain ceilings/growth.h WORKGROUP 128 TYPES f32 f64)
 sonde_kernel(mixed_product ceilings/mixed.h WORKGROUP 128 TYPES f16 bf16)
 sonde_kernel(atomic_add ceilings/atomic.h WORKGROUP 128)
 sonde_kernel(read_sum ceilings/read_sum.h WORKGROUP 128)
+sonde_kernel(image_read ceilings/read_sum.h WORKGROUP 128 NEEDS image)
 sonde_kernel(shared_read ceilings/shared_read.h WORKGROUP 128 SHARED 16384)
 # With fewer threads, a large GPU could not start workgroups as fast as it moves their data.
 sonde_kernel(stream_write ceilings/stream.h WORKGROUP 256 DEFINES STREAM_WRITE)

@@ -26,7 +26,10 @@ class KitDevice : public plugin::Device {
           all.push_back({"", {std::string(row.operation), type, {}, std::string(portable)}});
       }
     }
-    if (own_) std::ranges::move(own_->offers(), std::back_inserter(all));
+    if (!own_) return all;
+    const std::vector<plugin::Offer> own = own_->offers();
+    std::ranges::copy(own, std::back_inserter(all));
+    std::ranges::move(gemm_offers(workbench_, own), std::back_inserter(all));
     return all;
   }
 

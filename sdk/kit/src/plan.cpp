@@ -75,7 +75,7 @@ Buffer* CaseBuffers::input(std::uint32_t number, std::uint32_t set) {
 Buffer* CaseBuffers::scratch(std::uint64_t bytes) {
   used_bytes_ += bytes;
   plugin::require_memory(used_bytes_, workbench_.memory_bytes());
-  return scratch_.emplace_back(workbench_.allocate(bytes)).get();
+  return keep(workbench_.allocate(bytes));
 }
 
 void CaseBuffers::write(std::uint32_t number, std::span<const std::byte> data) {

@@ -45,6 +45,18 @@ TEST_F(OpenClBench, EveryCeilingVerifiesOnPocl) {
        "memory.copy", "memory.triad", "memory.latency", "shared.read", "launch.latency"});
 }
 
+TEST_F(OpenClBench, TheDetailedCeilingsVerifyOnPocl) {
+  add_pocl();
+  const auto names = detailed_ceilings({"compute.i16", "compute.i8.multiply", "image.read"});
+  expect_ceilings_verify(sandbox, only(names, {"opencl:0"}), names);
+}
+
+TEST_F(OpenClBench, AGpusParallelMissesAndImageVerify) {
+  add_fake_opencl(sandbox, "fake", posing_gpu());
+  const std::vector<std::string> names{"memory.latency.x8", "memory.latency.x32", "image.read"};
+  expect_ceilings_verify(sandbox, only(names, {"opencl:0"}), names);
+}
+
 TEST_F(OpenClBench, AGpusCeilingsVerifyWithinItsAllocationLimit) {
   add_fake_opencl(sandbox, "fake", posing_gpu());
   expect_ceilings_verify(

@@ -1,6 +1,7 @@
 // The plugin on real drivers: the system's lavapipe, and the newer one among the extras.
 #include "fakes/vulkan/description.hpp"
 #include "fixture.hpp"
+#include "support/verified.hpp"
 
 namespace sonde::test {
 namespace {
@@ -86,6 +87,12 @@ TEST_F(Vulkan, ASoftwareDevicesResultsHoldForOneNumberOfThreads) {
 TEST_F(VulkanValidated, EveryCeilingVerifies) {
   add_lavapipe();
   expect_verified(device_in(run_clean({"bench", "vulkan:0"}), "vulkan:0"), software_ceilings);
+}
+
+TEST_F(VulkanValidated, TheDetailedCeilingsVerify) {
+  add_lavapipe();
+  const auto names = detailed_ceilings({"compute.i16", "compute.i8.multiply", "image.read"});
+  expect_verified(device_in(run_clean(only(names, {"bench", "vulkan:0"})), "vulkan:0"), names);
 }
 
 TEST_F(VulkanValidated, ACardsTransfersAreStaged) {

@@ -147,6 +147,10 @@ TEST_F(WebGpu, EveryCeilingVerifiesOverLavapipe) {
                           "memory.latency", "shared.read", "launch.latency"});
 }
 
+TEST_F(WebGpu, TheDetailedCeilingsVerifyOverLavapipe) {
+  expect_ceilings_verify(sandbox, only(detailed_ceilings(), {"webgpu:0"}), detailed_ceilings());
+}
+
 TEST_F(WebGpu, ACardsTransfersAndFoldedDispatchesVerifyWithinItsLimits) {
   fake("CARDS", "1");
   expect_ceilings_verify(sandbox, {"webgpu:0", "--only", "transfer.*", "--only", "memory.copy"},

@@ -5,6 +5,8 @@
 
 #define SK_THREAD (SK_GROUP * SK_CAST(u32, SK_WORKGROUP) + SK_LOCAL)
 
+#define SK_IMAGE_WIDTH 4096u /* As kit::image_width. */
+
 /* The vectors that stream through memory: 16 bytes, or a CPU's whole register. */
 #if SK_LANES > 4
 #define SK_WIDE_WORDS SK_LANES

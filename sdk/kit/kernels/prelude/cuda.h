@@ -13,6 +13,7 @@
 
 #define SK_IN(binding, type, name) const type* name = (const type*)sk_buffers[binding];
 #define SK_OUT(binding, type, name) type* name = (type*)sk_buffers[binding];
+#define SK_IMAGE(name) u64 name = (u64)sk_buffers[0]; /* A texture object. */
 /* The buffers become members, so that the body can follow the macro as it does in GLSL. */
 #define SK_KERNEL(buffers)                                                                        \
   struct SkKernel {                                                                               \
@@ -37,6 +38,13 @@
 
 SK_FN f16x2 sk_fma(f16x2 a, f16x2 b, f16x2 c) { return __builtin_elementwise_fma(a, b, c); }
 SK_FN f32 sk_exp(f32 x) { return __nvvm_ex2_approx_ftz_f(x * 1.44269504f); }
+SK_FN u32x4 sk_texel(u64 texture, u32 x, u32 y) {
+  u32 a, b, c, d;
+  asm("tex.2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+      : "=r"(a), "=r"(b), "=r"(c), "=r"(d)
+      : "l"(texture), "r"(x), "r"(y));
+  return (u32x4){a, b, c, d};
+}
 SK_FN u32 sk_dot4(u32 a, u32 b, u32 sum) {
 #if __CUDA_ARCH__ >= 610
   asm("dp4a.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));

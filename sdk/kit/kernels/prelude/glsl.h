@@ -13,6 +13,9 @@
 #if defined(SK_NEEDS_I8)
 #extension GL_EXT_shader_explicit_arithmetic_types_int8 : require
 #endif
+#if defined(SK_NEEDS_IMAGE)
+#extension GL_EXT_samplerless_texture_functions : require
+#endif
 #if defined(SK_NEEDS_DOT)
 #extension GL_EXT_spirv_intrinsics : require
 #endif
@@ -56,6 +59,9 @@ layout(push_constant, std430) uniform SkParameters { u32 sk_parameters[16]; };
   layout(binding = number, std430) restrict readonly buffer SkBuffer##number { type name[]; };
 #define SK_OUT(number, type, name) \
   layout(binding = number, std430) restrict buffer SkBuffer##number { type name[]; };
+/* Its binding follows the buffers' eight. */
+#define SK_IMAGE(name) layout(binding = 8) uniform utexture2D name;
+#define sk_texel(name, x, y) texelFetch(name, ivec2(x, y), 0)
 /* kit::fold_groups may start more workgroups than were asked for. */
 #define SK_KERNEL(buffers)                  \
   buffers void sk_body();                   \

@@ -8,6 +8,8 @@
 #define SK_IN(binding, type, name) \
   [[maybe_unused]] const type* name = (const type*)sk_thread.buffers[binding];
 #define SK_OUT(binding, type, name) [[maybe_unused]] type* name = (type*)sk_thread.buffers[binding];
+#define SK_IMAGE(name) SK_IN(0, u32x4, name)
+#define sk_texel(name, x, y) name[(y) * SK_IMAGE_WIDTH + (x)]
 /* The buffers become members, so that the body can follow the macro as it does in GLSL. */
 #define SK_KERNEL(buffers)                                                                  \
   struct SkKernel {                                                                         \

@@ -32,6 +32,8 @@ SK_VECTORS(f64, double)
 #define SK_FN static inline __attribute__((always_inline))
 #define SK_IN(binding, type, name) __global const type* restrict name,
 #define SK_OUT(binding, type, name) __global type* restrict name,
+#define SK_IMAGE(name) __read_only image2d_t name,
+#define sk_texel(name, x, y) read_imageui(name, (int2)((int)(x), (int)(y)))
 #define SK_KERNEL(buffers)                                                          \
   __kernel __attribute__((reqd_work_group_size(SK_WORKGROUP, 1, 1))) void sk_entry( \
       buffers uint16 sk_parameters)

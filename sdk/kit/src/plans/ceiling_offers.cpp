@@ -20,6 +20,8 @@ class CeilingSizer {
     add_memory();
     add_caches();
     add_atomics();
+    add_image();
+    add_hashing();
     add_curves();
     if (traits_.has_own_memory) {
       const std::uint64_t words = std::min(64 * mebibyte, largest_buffer(2)) / 4;
@@ -109,16 +111,19 @@ class CeilingSizer {
   // A GPU's neighbouring threads read neighbouring vectors; a CPU's each read a stretch of their
   // own.
   Shape read_shape(std::uint64_t bytes) const {
-    const std::uint64_t vectors = bytes / (4 * vector_words(traits_));
+    return read_shape(bytes, vector_words(traits_), 256);
+  }
+  // The columns are a multiple of `unit`.
+  Shape read_shape(std::uint64_t bytes, std::uint64_t words, std::uint64_t unit) const {
+    const std::uint64_t vectors = bytes / (4 * words);
     const std::uint64_t wanted = traits_.runs_on_cpu ? 4096 : threads();
-    const std::uint64_t columns = std::clamp<std::uint64_t>(vectors / 4, 256, wanted) / 256 * 256;
+    const std::uint64_t columns = std::max(std::min(vectors / 4, wanted), unit) / unit * unit;
     const std::uint64_t each = vectors / columns;
     // The golden section. A simple fraction would be a whole number of workgroups for each unit,
     // and so lead a reader to what a neighbour has just brought into their first cache.
     const std::uint64_t shift = 1 + columns * 382 / 1000 / 256 * 256 + 32;
-    if (traits_.runs_on_cpu) return {1, columns, 1, each * vector_words(traits_), shift};
-    return {std::max<std::uint64_t>(threads() / columns, 1), columns, each, vector_words(traits_),
-            shift};
+    if (traits_.runs_on_cpu) return {1, columns, 1, each * words, shift};
+    return {std::max<std::uint64_t>(threads() / columns, 1), columns, each, words, shift};
   }
 
   // An odd number of hops, so that few runs end where they began.
@@ -163,6 +168,23 @@ class CeilingSizer {
     }
   }
 
+  // The image is made from a buffer, so there are two.
+  void add_image() {
+    if (!workbench_.can_run("image_read")) return;
+    const std::uint64_t bytes =
+        std::min(memory_buffer(2), std::uint64_t{16} * image_width * traits_.max_image_rows);
+    add(SONDE_CEILING_IMAGE_READ, "read_sum", read_shape(bytes, 4, image_width),
+        SONDE_CASE_FULL | cached_flag(bytes));
+    offers_.back().what.implementation = portable_image;
+  }
+
+  void add_hashing() {
+    if (!workbench_.can_run("sha256")) return;
+    const std::uint64_t messages = std::min(threads(), largest_buffer(4) / kibibyte);
+    add(SONDE_CEILING_CRYPTO "sha256", "sha256", {messages, kibibyte}, SONDE_CASE_FULL,
+        DataType::u8);
+  }
+
   void add_curves() {
     for (std::uint64_t bytes = 16 * kibibyte; bytes <= memory_buffer(1); bytes *= 2) {
       const std::string point = "@" + std::to_string(bytes);
@@ -182,6 +204,25 @@ class CeilingSizer {
 
 std::vector<plugin::Offer> ceiling_offers(const Workbench& workbench) {
   return CeilingSizer(workbench).offers();
+}
+
+std::vector<plugin::Offer> gemm_offers(const Workbench& workbench,
+                                       const std::vector<plugin::Offer>& offers) {
+  std::vector<plugin::Offer> ceilings;
+  for (const plugin::Offer& offer : offers) {
+    Case what = offer.what;
+    if (what.operation != "matmul") continue;
+    // Large enough to fill the device, while one product stays far from any watchdog.
+    std::uint64_t side = bytes_of(what.type) > 2 && what.type != DataType::tf32 ? 4096 : 8192;
+    if (workbench.traits().resident_threads < 1 << 17) side /= 2;
+    do {
+      what.shape = {side, side, side};
+      side /= 2;
+    } while (side >= 256 && 2 * layout_of(what).footprint() > workbench.memory_bytes());
+    ceilings.push_back(
+        {SONDE_CEILING_GEMM + std::string(name_of(what.type)), what, SONDE_CASE_FULL});
+  }
+  return ceilings;
 }
 
 }  // namespace sonde::kit

@@ -41,8 +41,14 @@ void plan_read_sum(Plan& plan) {
   if (plan.wanted.implementation == portable_shared) {
     return plan.add("shared_read", copies, {plan.input(0), plan.output()}, {0, shift});
   }
-  const std::uint64_t run = shape[3] / vector_words(plan.workbench.traits());
-  plan.add_over("read_sum", copies * columns, {plan.input(0), plan.output()},
+  const bool from_image = plan.wanted.implementation == portable_image;
+  const std::uint64_t run = shape[3] / (from_image ? 4 : vector_words(plan.workbench.traits()));
+  Buffer* from = plan.input(0);
+  if (from_image) {
+    const auto image_rows = static_cast<std::uint32_t>(columns * rows * run / image_width);
+    from = plan.keep(plan.workbench.device().make_image(*from, image_rows));
+  }
+  plan.add_over(from_image ? "image_read" : "read_sum", copies * columns, {from, plan.output()},
                 {0, columns, shift % columns, run, rows * run, rows == 1 ? 1 : columns});
 }
 

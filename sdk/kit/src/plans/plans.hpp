@@ -20,8 +20,9 @@ std::vector<PortableOperation> dex_plans();
 std::vector<PortableOperation> zk_plans();
 std::vector<PortableOperation> block_plans();
 
-// Two ceilings that share another's workload, and differ in where its buffers are.
+// Ceilings that share another's workload, and differ in where its buffers are.
 inline constexpr std::string_view portable_shared = "portable-shared";
+inline constexpr std::string_view portable_image = "portable-image";
 inline constexpr std::string_view portable_to_host = "portable-to-host";
 inline constexpr std::string_view portable_pageable = "portable-pageable";
 
@@ -39,6 +40,9 @@ inline std::uint64_t vector_words(const Traits& traits) {
 }
 
 std::vector<plugin::Offer> ceiling_offers(const Workbench& workbench);
+// gemm.TYPE, for each type in which one of `offers` runs matmul.
+std::vector<plugin::Offer> gemm_offers(const Workbench& workbench,
+                                       const std::vector<plugin::Offer>& offers);
 std::unique_ptr<plugin::Bench> open_ceiling(Workbench& workbench, const Case& wanted);
 
 }  // namespace sonde::kit

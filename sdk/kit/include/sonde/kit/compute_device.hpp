@@ -21,8 +21,9 @@ struct Traits {
   std::uint32_t max_workgroup = 256;
   std::uint32_t shared_bytes = 16384;  // For one workgroup.
   std::uint64_t max_buffer_bytes = 0;  // That can be allocated and bound whole.
-  std::uint64_t l1_bytes = 0;          // At least this much, for each unit of a GPU.
-  std::uint64_t l2_bytes = 0;          // Of a GPU.
+  std::uint32_t max_image_rows = 4096;
+  std::uint64_t l1_bytes = 0;  // At least this much, for each unit of a GPU.
+  std::uint64_t l2_bytes = 0;  // Of a GPU.
   std::uint64_t last_cache_bytes = 0;
   bool runs_on_cpu = false;
   bool has_own_memory = true;  // So that transfers are worth measuring.
@@ -48,6 +49,8 @@ struct Dispatch {
 
   std::uint32_t groups() const { return parameters.back(); }
 };
+
+inline constexpr std::uint32_t image_width = 4096;
 
 enum class Direction : std::uint8_t { to_device, to_host };
 
@@ -75,6 +78,11 @@ class ComputeDevice {
   virtual std::unique_ptr<Buffer> allocate_pinned(std::uint64_t bytes, Direction direction) = 0;
   // Copies between a pinned buffer and a device's, `repeats` times, and gives the seconds.
   virtual double copy(Buffer& from, Buffer& to, std::uint64_t bytes, std::uint32_t repeats) = 0;
+
+  // With needs_image: a read-only copy of `from`, as rows of image_width texels of four u32.
+  virtual std::unique_ptr<Buffer> make_image(Buffer& /*from*/, std::uint32_t /*rows*/) {
+    throw PluginError(SONDE_UNSUPPORTED, "the device has no images");
+  }
 };
 
 class Workbench;

@@ -14,6 +14,7 @@ enum KernelNeed : std::uint8_t {
   needs_dot = 8,  // The dot product of four signed bytes.
   needs_i16 = 16,
   needs_i8 = 32,
+  needs_image = 64,  // ComputeDevice::make_image. It is the kernel's first buffer.
 };
 
 struct KernelInfo {

@@ -73,6 +73,10 @@ class CaseBuffers {
   // Shared by all sets, and counted against the case's memory.
   Buffer* scratch(std::uint64_t bytes);
 
+  Buffer* keep(std::unique_ptr<Buffer> made) {
+    return scratch_.emplace_back(std::move(made)).get();
+  }
+
   // Sets a written input in every set.
   void write(std::uint32_t number, std::span<const std::byte> data);
 
@@ -106,6 +110,8 @@ class Plan {
   const Layout& layout() const { return buffers_.layout(); }
   Buffer* input(std::uint32_t number) { return buffers_.input(number, set_); }
   Buffer* output() { return buffers_.output(set_); }
+  // For as long as the case is open.
+  Buffer* keep(std::unique_ptr<Buffer> made) { return buffers_.keep(std::move(made)); }
   // Working memory, the same for every set. `prepare` runs once, to fill a table.
   Buffer* scratch(std::uint64_t bytes, const std::function<void(Buffer*)>& prepare = {});
 
