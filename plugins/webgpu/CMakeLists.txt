@@ -22,7 +22,7 @@ target_include_directories(sonde_wgpu_headers SYSTEM INTERFACE ${CMAKE_CURRENT_B
 sonde_add_plugin(webgpu adapters.cpp api.cpp compute_device.cpp gpu.cpp pipeline.cpp plugin.cpp
   properties.cpp)
 target_link_libraries(sonde_webgpu PRIVATE Sonde::kit sonde_wgpu_headers)
-sonde_embed_spirv(sonde_webgpu webgpu_kernels OPTIONS -DSK_WEBGPU WITHOUT dot)
+sonde_embed_spirv(sonde_webgpu webgpu_kernels OPTIONS -DSK_WEBGPU WITHOUT dot i16 i8 image)
 
 find_library(SONDE_WGPU_FOUND_COPY wgpu_native HINTS ${SONDE_WGPU_HEADERS}/../lib)
 if(SONDE_WGPU_FOUND_COPY)

@@ -1,7 +1,7 @@
 # The list of portable kernels, and what a plugin needs to compile and embed them.
 include_guard(GLOBAL)
 
-# sonde_kernel(NAME FILE WORKGROUP n [SHARED bytes] [TYPES t...] [NEEDS f16|f64|i64|dot...]
+# sonde_kernel(NAME FILE WORKGROUP n [SHARED bytes] [TYPES t...] [NEEDS need...]
 #              [DEFINES NAME[=VALUE]...])
 # With TYPES it lists NAME_t for each, compiled with SK_TYPE_T defined. f64 and i64 are needs too.
 function(sonde_kernel name file)

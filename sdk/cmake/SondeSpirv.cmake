@@ -13,7 +13,7 @@ function(sonde_compile_spirv output source)
     DEPENDS ${source} DEPFILE ${output}.d VERBATIM)
 endfunction()
 
-# sonde_embed_spirv(TARGET FUNCTION [OPTIONS glslc-option...] [WITHOUT f16|f64|i64|dot...])
+# sonde_embed_spirv(TARGET FUNCTION [OPTIONS glslc-option...] [WITHOUT need...])
 # Embeds the portable kernels under their names, as sonde_embed does, in SPIR-V 1.0 unless the
 # options say otherwise. Those that need one of WITHOUT are left out.
 function(sonde_embed_spirv target function)
