@@ -8,6 +8,7 @@
 #include <map>
 #include <sonde/kit/host.hpp>
 
+#include "../common/virtual_time.hpp"
 #include "driver.hpp"
 
 using namespace sonde::fake;
@@ -114,16 +115,6 @@ CUresult accept(const Image& image, int card) {
   return fits ? CUDA_SUCCESS : CUDA_ERROR_NO_BINARY_FOR_GPU;
 }
 
-// Far slower than a real card, so that a few launches make a sample.
-double seconds_for(const sonde::kit::KernelInfo& kernel, const sonde::kit::Parameters& parameters) {
-  constexpr std::array looping{"ceilings/chains.h", "ceilings/read_sum.h",
-                               "ceilings/shared_read.h"};
-  double seconds = 250e-6;
-  if (kernel.name == "chase") seconds = 20e-6 * parameters[0];
-  if (std::ranges::count(looping, kernel.file) > 0) seconds = 1e-3 * parameters[0];
-  return seconds * number("slowdown", current_context()->card).value_or(1);
-}
-
 }  // namespace
 
 CUresult cuModuleLoadData(CUmodule* module, const void* data) {
@@ -184,7 +175,8 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
   }
   if (block_x != kernel->workgroup) return CUDA_ERROR_INVALID_VALUE;
   const unsigned groups = text("skip_kernel") == name ? 0 : grid_x;
-  return enqueue(stream, {seconds_for(*kernel, parameters), [=] {
+  const double slowdown = number("slowdown", current_context()->card).value_or(1);
+  return enqueue(stream, {slowdown * virtual_seconds(*kernel, parameters), [=] {
                             sonde::kit::run_on_host(*kernel, buffers.data(), parameters, 0, groups);
                           }});
 }

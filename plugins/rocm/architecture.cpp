@@ -1,0 +1,98 @@
+#include "architecture.hpp"
+
+#include <algorithm>
+#include <array>
+#include <sonde/peaks.hpp>
+
+namespace sonde::rocm {
+namespace {
+
+using plugin::TypeSupport;
+
+constexpr std::array matrix_types{DataType::f16,  DataType::bf16, DataType::i8, DataType::fp8,
+                                  DataType::tf32, DataType::f32,  DataType::f64};
+
+struct MatrixUnits {
+  std::string_view processors;  // The start of their names.
+  bool is_mfma;
+  std::array<std::uint32_t, matrix_types.size()> k;  // 0 for a type that they lack.
+};
+
+// clang-format off
+constexpr auto matrix_units = std::to_array<MatrixUnits>({
+    //                 f16 bf16 i8  fp8  tf32 f32 f64
+    {"gfx908", true,  {16, 8,   16, 0,   0,   4,  0}},
+    {"gfx90a", true,  {16, 16,  16, 0,   0,   4,  4}},
+    {"gfx94",  true,  {16, 16,  32, 32,  8,   4,  4}},
+    {"gfx950", true,  {32, 32,  64, 128, 0,   4,  4}},
+    {"gfx110", false, {16, 16,  16, 0,   0,   0,  0}},
+    {"gfx115", false, {16, 16,  16, 0,   0,   0,  0}},
+    {"gfx120", false, {16, 16,  16, 16,  0,   0,  0}},
+});
+// clang-format on
+
+TypeSupport support_for(std::string_view processor, DataType type) {
+  using enum TypeSupport;
+  if (matrix_instruction(processor, type)) return matrix;
+  switch (type) {
+    case DataType::tf32: return none;
+    case DataType::bf16:
+    case DataType::fp8: return storage;
+    case DataType::i8: return has_dot_product(processor) ? native : emulated;
+    case DataType::q4: return emulated;
+    default: return native;
+  }
+}
+
+}  // namespace
+
+std::optional<MatrixInstruction> matrix_instruction(std::string_view processor, DataType type) {
+  const auto* column = std::ranges::find(matrix_types, type);
+  for (const MatrixUnits& row : matrix_units) {
+    if (column == matrix_types.end() || !processor.starts_with(row.processors)) continue;
+    const std::uint32_t k = row.k.at(column - matrix_types.begin());
+    if (k > 0)
+      return row.is_mfma ? MatrixInstruction{"mfma", 64, k} : MatrixInstruction{"wmma", 32, k};
+  }
+  return std::nullopt;
+}
+
+bool has_dot_product(std::string_view processor) {
+  constexpr std::array without{"gfx7",   "gfx8",   "gfx900",  "gfx902", "gfx904",
+                               "gfx909", "gfx90c", "gfx1010", "gfx1013"};
+  return std::ranges::none_of(without,
+                              [&](const char* start) { return processor.starts_with(start); });
+}
+
+bool has_fnuz_fp8(std::string_view processor) { return processor.starts_with("gfx94"); }
+
+void report_architecture(plugin::Report& report, const std::string& processor,
+                         std::uint32_t compute_units, double clock_hz) {
+  using enum DataType;
+  if (processor.empty()) return;
+  report.set(SONDE_KEY_ARCHITECTURE, processor);
+  const auto derive = [&](std::string_view type, TypeSupport support) {
+    plugin::report_type(report, type, support, SONDE_DERIVED);
+  };
+  for (const DataType type : {f64, f32, f16, i8, i16, i32, i64, q4})
+    derive(name_of(type), support_for(processor, type));
+  report.derive(SONDE_KEY_MIXED_PRECISION, true);
+
+  // Of a processor newer than the tables, the rest is unknown.
+  const plugin::Architecture* rates = plugin::find_architecture(processor);
+  const std::optional<MatrixInstruction> units = matrix_instruction(processor, f16);
+  if (rates == nullptr && !units && !processor.starts_with("gfx90")) return;
+  for (const DataType type : {tf32, bf16, fp8}) derive(name_of(type), support_for(processor, type));
+  derive("i4", units && units->family == "wmma" ? TypeSupport::matrix
+               : has_dot_product(processor)     ? TypeSupport::native
+                                                : TypeSupport::storage);
+  derive("fp4", processor == "gfx950" ? TypeSupport::matrix : TypeSupport::storage);
+  report.derive(SONDE_KEY_MATRIX_UNITS, units.has_value());
+  if (matrix_instruction(processor, fp8))
+    report.derive("rocm.fp8_encoding", has_fnuz_fp8(processor) ? "FNUZ" : "OCP");
+  if (rates == nullptr) return;
+  report.derive("rocm.family", rates->family);
+  plugin::report_peaks(report, *rates, compute_units, clock_hz);
+}
+
+}  // namespace sonde::rocm

@@ -1,0 +1,24 @@
+// What follows from a processor's name, such as gfx942.
+#pragma once
+
+#include <sonde/probing.hpp>
+
+namespace sonde::rocm {
+
+// The matrix instruction that is the processor's fastest for a type. Each is 16 by 16 by k.
+struct MatrixInstruction {
+  std::string family;  // mfma or wmma.
+  std::uint32_t lanes = 0;
+  std::uint32_t k = 0;
+};
+std::optional<MatrixInstruction> matrix_instruction(std::string_view processor, DataType type);
+
+bool has_dot_product(std::string_view processor);
+// CDNA 3's fp8 is FNUZ: the catalogue's bits stand for half as much in it.
+bool has_fnuz_fp8(std::string_view processor);
+
+// Its name, types and peaks. The clock is 0 if it is unknown.
+void report_architecture(plugin::Report& report, const std::string& processor,
+                         std::uint32_t compute_units, double clock_hz);
+
+}  // namespace sonde::rocm

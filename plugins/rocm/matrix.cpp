@@ -1,0 +1,27 @@
+// The matrix.TYPE ceilings, on the kernels of kernels/matrix.hip.
+#include "architecture.hpp"
+#include "device.hpp"
+#include "kernels/wave_tiles.hpp"
+
+namespace sonde::rocm {
+
+void add_matrix_cases(kit::CaseList& cases, const Card& card) {
+  for (const DataType type : find_operation("tile_product")->types) {
+    const auto instruction = matrix_instruction(card.code_processor(), type);
+    if (!instruction || !matrix_instruction(card.processor(), type)) continue;
+    const auto& [family, lanes, k] = *instruction;
+    // Four waves for each SIMD: a compute unit has four of 16 lanes, or on RDNA two of 32.
+    const std::uint64_t workgroups = std::uint64_t{card.compute_units} * (lanes == 64 ? 4 : 1);
+    cases.add_matrix_ceiling(type, {.name = kit::typed(family, type) + "_k" + std::to_string(k),
+                                    .implementation = family,
+                                    .workgroups = workgroups,
+                                    .workgroup_threads = tiles::block_threads,
+                                    .threads = lanes,
+                                    .m = tiles::a_fragments * tiles::fragment_rows,
+                                    .n = tiles::b_fragments * tiles::fragment_rows,
+                                    .k = k,
+                                    .steps = tiles::steps});
+  }
+}
+
+}  // namespace sonde::rocm

@@ -1,0 +1,30 @@
+// The plugin's answers about devices. Only `report_status` may use one, and only as a last resort.
+#pragma once
+
+#include <sonde/plugin.hpp>
+
+#include "cards.hpp"
+
+namespace sonde::rocm {
+
+void probe(plugin::Report& report);
+void report_status(plugin::Report& report, const std::string& key);
+
+// The parts of a probe. A card's own answers replace its node's.
+void report_node(plugin::Report& report, const Node& node);
+void report_card(plugin::Report& report, const Card& card);
+void report_links(plugin::Report& report, const Card& card, const std::vector<Card>& all,
+                  const std::vector<Node>& nodes);
+
+// Each keeps a process to some of a card's compute units.
+inline constexpr std::array unit_mask_variables{"HSA_CU_MASK", "ROC_GLOBAL_CU_MASK"};
+// For SONDE_KEY_SHARE. `node` may be null.
+std::string share_of(const Node* node);
+// Where a card's sensors are, or empty.
+std::string sensor_folder(const Node& node);
+
+// HIP keeps its queues on a device for as long as the process lives, so KFD goes on listing this
+// process among its users.
+void note_use_by_this_process(const std::string& key);
+
+}  // namespace sonde::rocm

@@ -1,0 +1,139 @@
+// Live properties. amdgpu gives them in sysfs, so HIP need not be started.
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <mutex>
+#include <set>
+#include <sonde/probing.hpp>
+#include <utility>
+
+#include "probe.hpp"
+
+namespace sonde::rocm {
+namespace {
+
+std::mutex used_mutex;
+std::set<std::string> used_here;
+
+// From gpu_metrics 1.3, the one layout of discrete cards whose reasons are the same on every chip.
+std::string throttling_of(const Node& node) {
+  struct Metrics {
+    std::uint16_t bytes;
+    std::uint8_t format, content;
+    std::array<std::uint8_t, 108> others;
+    std::uint64_t reasons;
+  } metrics{};
+  const std::string file = plugin::read_text(node.card_folder() + "/gpu_metrics").value_or("");
+  if (file.size() < sizeof metrics) return {};
+  std::memcpy(&metrics, file.data(), sizeof metrics);
+  if (metrics.format != 1 || metrics.content != 3) return {};
+  constexpr std::uint64_t hot_spot = 1ULL << 36;  // RDNA 3 sets it even when cold.
+  constexpr auto reasons = std::to_array<std::pair<std::uint64_t, const char*>>({
+      {0xFF, "power cap"},
+      {0xFFULL << 16, "current limit"},
+      {0xFFFFULL << 32 & ~hot_spot, "thermal"},
+  });
+  std::string text;
+  for (const auto& [bits, reason] : reasons) {
+    if ((metrics.reasons & bits) != 0) text += (text.empty() ? "" : ", ") + std::string(reason);
+  }
+  return text;
+}
+
+void report_sensors(plugin::Report& report, const Node& node) {
+  const std::string card = node.card_folder();
+  const auto percent = read_integer(card + "/gpu_busy_percent");
+  if (percent >= 0 && percent <= 100 && !node.is_partition)
+    report.set(SONDE_KEY_LOAD, *percent / 100.0);
+  report.set(SONDE_KEY_THROTTLING, throttling_of(node));
+  const auto report_positive = [&](const char* key, const std::string& path) {
+    if (const auto value = read_integer(path); value > 0) report.set(key, *value);
+  };
+  report_positive(SONDE_KEY_LINK_LANES, card + "/current_link_width");
+  report_positive(SONDE_KEY_MOST_LINK_LANES, card + "/max_link_width");
+
+  const std::string sensors = sensor_folder(node);
+  if (sensors.empty()) return;
+  report_positive(SONDE_KEY_CURRENT_CLOCK, sensors + "/freq1_input");
+  const auto either = [&](const char* first, const char* second) {
+    const auto value = read_integer(sensors + first);
+    return value ? value : read_integer(sensors + second);
+  };
+  if (const auto microwatts = either("/power1_average", "/power1_input"))
+    report.set(SONDE_KEY_POWER, *microwatts / 1e6);
+  // The edge of the die or, as an MI300 has no sensor there, its hottest spot.
+  if (const auto millidegrees = either("/temp1_input", "/temp2_input"))
+    report.set(SONDE_KEY_TEMPERATURE, *millidegrees / 1e3);
+}
+
+// KFD lists each process's queues. Its process ids are the host's, so within a container this
+// process is known only by having used the device.
+std::optional<bool> is_used_by_others(const Node& node) {
+  const std::string processes = plugin::system_path(kfd_folder) + "/proc/";
+  const auto id = read_integer(node.folder + "/gpu_id");
+  if (!id || access(processes.c_str(), R_OK) != 0) return std::nullopt;
+  std::set<std::string> users;
+  for (const std::string& process : names_in(processes)) {
+    const std::string queues = processes + process + "/queues/";
+    for (const std::string& queue : names_in(queues)) {
+      if (read_integer(queues + queue + "/gpuid") == id) users.insert(process);
+    }
+  }
+  const std::scoped_lock lock(used_mutex);
+  const bool includes_this =
+      users.contains(std::to_string(getpid())) || used_here.contains(node.key);
+  return users.size() > (includes_this ? 1 : 0);
+}
+
+// False where the card's figures are not this device's: for a partition, and for an APU that is
+// given more than its own small pool.
+bool report_free_memory_of_card(plugin::Report& report, const Node& node) {
+  const auto total = read_integer(node.card_folder() + "/mem_info_vram_total");
+  const auto used = read_integer(node.card_folder() + "/mem_info_vram_used");
+  const std::optional<Figures> own = node.own_memory();
+  if (!total || !used || node.is_partition ||
+      (own && std::cmp_greater((*own)["size_in_bytes"], *total)))
+    return false;
+  if (used >= 0 && used <= total) report.set(SONDE_KEY_MEMORY_FREE, *total - *used);
+  return true;
+}
+
+void report_free_memory_from_hip(plugin::Report& report, const std::vector<Node>& nodes,
+                                 const std::string& key) {
+  const Runtime hip;
+  const CurrentDevice current(hip, CardList(hip, nodes).at(key).ordinal);
+  std::size_t free = 0;
+  std::size_t total = 0;
+  if (hip.hipMemGetInfo(&free, &total) == hipSuccess && free <= total)
+    report.set(SONDE_KEY_MEMORY_FREE, free);
+}
+
+}  // namespace
+
+std::string sensor_folder(const Node& node) {
+  const std::string list = node.card_folder() + "/hwmon/";
+  const std::vector<std::string> names = names_in(list);
+  return names.empty() ? "" : list + names.front();
+}
+
+void note_use_by_this_process(const std::string& key) {
+  const std::scoped_lock lock(used_mutex);
+  used_here.insert(key);
+}
+
+void report_status(plugin::Report& report, const std::string& key) {
+  const std::vector<Node> nodes = read_topology();
+  const auto node = std::ranges::find(nodes, key, &Node::key);
+  if (node == nodes.end()) return report_free_memory_from_hip(report, nodes, key);
+  report.set(SONDE_KEY_IN_USE, is_used_by_others(*node));
+  // Reading a sleeping card's sensors would wake it, or fail.
+  if (plugin::read_text(node->card_folder() + "/power/runtime_status") != "suspended") {
+    report.set(SONDE_KEY_SHARE, share_of(&*node));
+    report_sensors(report, *node);
+  }
+  if (!report_free_memory_of_card(report, *node) && node->access_problem().empty())
+    report_free_memory_from_hip(report, nodes, key);
+}
+
+}  // namespace sonde::rocm
