@@ -1,8 +1,7 @@
 #include "hiprtc.hpp"
 
 #include <array>
-#include <sonde/kit/kept_binary.hpp>
-#include <sonde/kit/sources.hpp>
+#include <sonde/kit/compiling.hpp>
 #include <sstream>
 
 #include "api/hiprtc.hpp"

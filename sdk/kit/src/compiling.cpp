@@ -2,7 +2,7 @@
 
 #include <cstdio>
 #include <fstream>
-#include <sonde/kit/kept_binary.hpp>
+#include <sonde/kit/compiling.hpp>
 #include <sstream>
 
 namespace sonde::kit {
@@ -13,6 +13,19 @@ std::string digest_of(std::string_view bytes) {
 }
 
 }  // namespace
+
+std::string spliced_source(std::span<const EmbeddedFile> files, std::string_view name) {
+  constexpr std::string_view include = "#include \"";
+  constexpr std::size_t start = include.size();
+  std::istringstream lines{std::string(find_embedded(files, name))};
+  std::string text;
+  for (std::string line; std::getline(lines, line);) {
+    text += line.starts_with(include)
+                ? spliced_source(files, line.substr(start, line.find('"', start) - start))
+                : line + "\n";
+  }
+  return text;
+}
 
 KeptBinary::KeptBinary(const std::string& folder, std::string_view kernel, std::string_view inputs)
     : path_(folder.empty()

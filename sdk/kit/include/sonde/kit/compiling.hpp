@@ -1,10 +1,13 @@
 // For plugins that compile kernels on the user's machine.
 #pragma once
 
+#include <sonde/kit/kernels.hpp>
 #include <string>
-#include <string_view>
 
 namespace sonde::kit {
+
+// An embedded source with what it includes spliced in, since a driver cannot see those files.
+std::string spliced_source(std::span<const EmbeddedFile> files, std::string_view name);
 
 // A compiled kernel, kept in the scratch folder. With no folder, nothing is kept.
 class KeptBinary {
