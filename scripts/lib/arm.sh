@@ -46,7 +46,7 @@ arm_kernels() {
   expect_kernels neoverse-n1 compute.f16=neon_fp16 "${neon[@]}" compute.i8=neon_dot \
     memory.read=neon neon neon_{dot,sha2} scalar
   expect_kernels a64fx "${sve[@]}" memory.read=sve neon neon_sha2 scalar
-  for model in max,sve-default-vector-length={16,32,48}; do
+  for model in max,sve-default-vector-length={16,32,128}; do
     expect_kernels "$model" compute.bf16=sve_bf16 "${sve[@]}" matrix.bf16=sve_bf16 \
       matrix.i8=sve_i8mm memory.read=sve "${newest[@]}"
   done
@@ -80,6 +80,7 @@ import json, sys
 cpu = json.load(open(sys.argv[1]))["devices"][0]
 assert cpu["properties"]["feature.simd_bits"]["value"] == 256, cpu
 assert all(cpu["measurements"][name]["verified"] for name in ("matrix.bf16", "matrix.i8")), cpu' "$copy/answer"
+  QEMU_CPU=neoverse-n1 quietly "${sonde[@]}" plugin check "$copy/lib/sonde/plugins/cpu.so"
   for operation in ecdsa_verify ed25519_verify; do
     "${sonde[@]}" compare --op "$operation" --shape 4 --json >"$copy/answer"
     grep -q '"verified": *true' "$copy/answer" || fail "$operation was not verified: $(<"$copy/answer")"

@@ -3,8 +3,6 @@
 #include <array>
 #include <cstdlib>
 
-#include "machine/libraries.hpp"
-
 namespace sonde::cpu {
 
 std::optional<Libcrypto> Libcrypto::open() {
@@ -12,7 +10,7 @@ std::optional<Libcrypto> Libcrypto::open() {
   const bool is_named = named != nullptr && *named != '\0';
   try {
     if (is_named) return Libcrypto{plugin::Library({named})};
-    return Libcrypto{plugin::Library(library_files("libcrypto", {3, 4}))};
+    return Libcrypto{plugin::Library({"libcrypto.so.3", "libcrypto.so.4"})};
   } catch (const PluginError& error) {
     if (is_named) throw PluginError(SONDE_FAILED, std::string("SONDE_LIBCRYPTO: ") + error.what());
     return std::nullopt;

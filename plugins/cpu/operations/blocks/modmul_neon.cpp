@@ -21,9 +21,10 @@ class NeonChains : public LimbChains<prime, std::uint32_t, 29, 4> {
   struct Sum {
     uint64x2_t low, high;
 
+    // Kept in order, since clang's own order needs more registers than there are.
     void add(uint32x4_t a, uint32x4_t b) {
-      low = vmlal_u32(low, vget_low_u32(a), vget_low_u32(b));
-      high = vmlal_high_u32(high, a, b);
+      asm volatile("umlal %0.2d, %1.2s, %2.2s" : "+w"(low) : "w"(a), "w"(b));
+      asm volatile("umlal2 %0.2d, %1.4s, %2.4s" : "+w"(high) : "w"(a), "w"(b));
     }
     void carry_from(const Sum& below) {
       low = vsraq_n_u64(low, below.low, limb_bits);

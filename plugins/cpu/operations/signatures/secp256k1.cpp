@@ -4,14 +4,14 @@
 #include <sonde/library.hpp>
 
 #include "batch_bench.hpp"
-#include "machine/libraries.hpp"
 
 namespace sonde::cpu {
 namespace {
 
 struct Secp256k1 {
   // These functions are the same in every release.
-  plugin::Library library{library_files("libsecp256k1", {6, 5, 2, 1, 0})};
+  plugin::Library library{{"libsecp256k1.so.6", "libsecp256k1.so.5", "libsecp256k1.so.2",
+                           "libsecp256k1.so.1", "libsecp256k1.so.0"}};
   SONDE_REQUIRED(secp256k1_context_create);
   SONDE_REQUIRED(secp256k1_context_destroy);
   SONDE_REQUIRED(secp256k1_ec_pubkey_parse);

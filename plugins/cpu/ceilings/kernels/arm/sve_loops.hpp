@@ -1,5 +1,5 @@
 // The loops on SVE, at whatever length the processor has. Such vectors cannot be kept in arrays, so
-// each loop is a pack of them as arguments.
+// each loop takes a pack of them as arguments.
 #pragma once
 
 #include <arm_sve.h>
@@ -23,7 +23,7 @@ SONDE_INLINED Bits vector_at(const void* from, std::size_t number) {
 // A step changes %0, from %1 and %2. %3 is a predicate of every lane.
 #define SONDE_SVE_STEP(Name, instruction)                                        \
   struct Name {                                                                  \
-    static void apply(Bits& x, Bits a, Bits b) {                                 \
+    SONDE_INLINED static void apply(Bits& x, Bits a, Bits b) {                   \
       asm volatile(instruction : "+w"(x) : "w"(a), "w"(b), "Upl"(svptrue_b8())); \
     }                                                                            \
   }
@@ -67,19 +67,37 @@ SONDE_INLINED Bits operand_at(const std::uint32_t* rows, std::size_t number) {
   return svreinterpret_u8(svzip1(first, second));
 }
 
-// The operands are the same at every step, so the compiler loads them once.
+SONDE_SVE_STEP(AddSingles, "fadd %0.s, %0.s, %1.s");
+SONDE_SVE_STEP(AddWords, "add %0.s, %0.s, %1.s");
+
+template <std::size_t number, class... Rest>
+SONDE_INLINED Bits nth(Bits first, [[maybe_unused]] Rest... rest) {
+  if constexpr (number > 0) first = nth<number - 1>(rest...);
+  return first;
+}
+
 template <class Step, bool Matrix, class Sum, std::size_t... at, class... Sums>
 SONDE_INLINED Sum run_tile(const std::uint32_t* a, const std::uint32_t* b, std::uint64_t steps,
                            std::index_sequence<at...> /*places*/, Sums... sums) {
+  static_assert(a_vectors == 4 && b_vectors == 5);
+  const Bits a0 = operand_at<Matrix>(a, 0), a1 = operand_at<Matrix>(a, 1);
+  const Bits a2 = operand_at<Matrix>(a, 2), a3 = operand_at<Matrix>(a, 3);
+  const Bits b0 = operand_at<Matrix>(b, 0), b1 = operand_at<Matrix>(b, 1);
+  const Bits b2 = operand_at<Matrix>(b, 2), b3 = operand_at<Matrix>(b, 3);
+  const Bits b4 = operand_at<Matrix>(b, 4);
   do {
-    (Step::apply(sums, operand_at<Matrix>(a, at / b_vectors),
-                 operand_at<Matrix>(b, at % b_vectors)),
+    (Step::apply(sums, nth<at / b_vectors>(a0, a1, a2, a3),
+                 nth<at % b_vectors>(b0, b1, b2, b3, b4)),
      ...);
   } while (--steps > 0);
+  // Read as another type, the sums themselves would be kept in memory by clang.
+  Bits total = svdup_u8(0);
   if constexpr (std::is_same_v<Sum, float>) {
-    return (svaddv(svptrue_b8(), svreinterpret_f32(sums)) + ...);
+    (AddSingles::apply(total, sums, sums), ...);
+    return svaddv(svptrue_b8(), svreinterpret_f32(total));
   } else {
-    return (svaddv(svptrue_b8(), svreinterpret_u32(sums)) + ...);
+    (AddWords::apply(total, sums, sums), ...);
+    return svaddv(svptrue_b8(), svreinterpret_u32(total));
   }
 }
 

@@ -3,8 +3,6 @@
 #include <array>
 #include <cstddef>
 
-#include "machine/libraries.hpp"
-
 namespace sonde::cpu::ml::onednn {
 namespace {
 
@@ -74,7 +72,7 @@ Handle Api::describe_tensor(const std::string& by, DataType type, Dimensions dim
 }
 
 Api::Api()
-    : library_(library_files("libdnnl", {3, 2})),
+    : library_({"libdnnl.so.3", "libdnnl.so.2"}),
       version_2_(library_.find<void()>("dnnl_memory_desc_init_by_tag") != nullptr),
       execute_(library_.get<int(void*, void*, int, const Argument*)>("dnnl_primitive_execute")),
       wait_(library_.get<int(void*)>("dnnl_stream_wait")),
