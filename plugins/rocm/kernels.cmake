@@ -25,15 +25,20 @@ set(SONDE_ROCM_TARGETS all CACHE STRING "Processors to embed code for; hipRTC se
 execute_process(COMMAND ${SONDE_CLANG} --target=amdgcn -print-supported-cpus OUTPUT_QUIET ERROR_VARIABLE clang_knows)
 
 set(image_dir ${CMAKE_CURRENT_BINARY_DIR}/images)
+set(portable_kernels "")
 set(plain_kernels "")
 foreach(kernel IN LISTS SONDE_KERNELS)
   sonde_kernel_source(${kernel} source defines)
+  if(-DSK_NEEDS_IMAGE IN_LIST defines) # Reading one takes ROCm's device library.
+    continue()
+  endif()
+  list(APPEND portable_kernels ${kernel})
   if(NOT -DSK_NEEDS_DOT IN_LIST defines)
     list(APPEND plain_kernels ${kernel})
   endif()
 endforeach()
 sonde_join_kernels(${image_dir}/plain.hip prelude/hip.h ${plain_kernels})
-sonde_join_kernels(${image_dir}/portable.hip prelude/hip.h ${SONDE_KERNELS})
+sonde_join_kernels(${image_dir}/portable.hip prelude/hip.h ${portable_kernels})
 sonde_join_kernels(${image_dir}/wave64.hip prelude/hip.h ${wave64_kernels})
 file(CONFIGURE OUTPUT ${image_dir}/all.hip CONTENT "#include \"portable.hip\"\n#include \"matrix.hip\"\n")
 

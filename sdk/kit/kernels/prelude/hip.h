@@ -2,11 +2,16 @@
  * once for each kernel, inside that kernel's namespace. */
 
 #define SK_LAUNCH_BOUNDS(threads) amdgpu_flat_work_group_size(threads, threads)
+#undef sk_atomic_add /* As the kernel before this one had it. */
 #include "prelude/offload.h"
 
 #define SK_GROUP ((u32)__builtin_amdgcn_workgroup_id_x())
 #define SK_LOCAL ((u32)__builtin_amdgcn_workitem_id_x())
 #define SK_BARRIER() sk_barrier()
+/* Within the device. The plain built-in would order it for the whole system, which is slower. */
+#undef sk_atomic_add
+#define sk_atomic_add(place, value) \
+  __hip_atomic_fetch_add(&(place), value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT)
 
 SK_FN void sk_barrier() {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
