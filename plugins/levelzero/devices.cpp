@@ -166,12 +166,14 @@ Listing list_devices(const Api& api) {
     attempt(listing.problems, "", [&] {
       for (Device& device : devices_of(api, Driver(api, handle), listing.problems)) {
         // A driver that is installed twice lists its devices twice.
-        if (std::ranges::count(listing.devices, device.key, &Device::key) == 0)
-          listing.devices.push_back(std::move(device));
+        std::vector<Device>& all = listing.devices;
+        if (std::ranges::count(all, device.key, &Device::key) > 0) continue;
+        const auto place =
+            device.is_gpu() ? std::ranges::find(all, false, &Device::is_gpu) : all.end();
+        all.insert(place, std::move(device));
       }
     });
   }
-  std::ranges::stable_partition(listing.devices, &Device::is_gpu);
   return listing;
 }
 

@@ -3,6 +3,7 @@
 #include <sonde/kit/compiling.hpp>
 #include <sonde/probing.hpp>
 
+#include "architecture.hpp"
 #include "kernels/tiles.h"
 
 namespace sonde::kit {
@@ -23,6 +24,11 @@ std::string bytes_from(ze_result_t (*call)(Handle, std::size_t*, Byte*), Handle 
                                                                                          : "";
 }
 
+// Chips with XMX units can give a kernel that would spill twice the registers.
+const char* build_flags_for(const Device& device) {
+  return has_matrix_units(device) == true ? "-ze-intel-enable-auto-large-GRF-mode" : "";
+}
+
 Owned<ze_module_handle_t> build_module(const Context& context, const std::string& name,
                                        ze_module_format_t format, std::string_view code) {
   const Api& api = context.api;
@@ -30,7 +36,7 @@ Owned<ze_module_handle_t> build_module(const Context& context, const std::string
   description.format = format;
   description.inputSize = code.size();
   description.pInputModule = reinterpret_cast<const std::uint8_t*>(code.data());
-  description.pBuildFlags = "";
+  description.pBuildFlags = build_flags_for(context.device);
   ze_module_handle_t module = nullptr;
   ze_module_build_log_handle_t written = nullptr;
   const ze_result_t result =
@@ -50,8 +56,9 @@ Owned<ze_module_handle_t> load_module(const Context& context, const std::string&
                                       const std::string& folder) {
   const std::string_view spirv = kit::find_embedded(kit::levelzero_modules(), name);
   const Device& device = context.device;
-  const kit::KeptBinary kept(
-      folder, name, device.key + "/" + std::to_string(device.driver.version) + std::string(spirv));
+  const kit::KeptBinary kept(folder, name,
+                             device.key + "/" + std::to_string(device.driver.version) +
+                                 build_flags_for(device) + std::string(spirv));
   try {
     if (const std::string binary = kept.read(); !binary.empty())
       return build_module(context, name, ZE_MODULE_FORMAT_NATIVE, binary);

@@ -64,7 +64,8 @@ levelzero_intel_compiler() {
     mkdir "$scratch/$name"
     cd "$scratch/$name" || return
     IGC_ShaderDumpEnable=1 IGC_DumpToCurrentDir=1 \
-      quietly ocloc compile -spirv_input -file "$module" -device $chip
+      quietly ocloc compile -spirv_input -file "$module" -device $chip \
+      -options -ze-intel-enable-auto-large-GRF-mode
     case $name in
       dpas*) grep -q 'dpas\.8x8' ./*.asm && ! grep -q 'spill size' ./*.asm ;;
       *dot*) grep -qw dp4a ./*.asm ;;

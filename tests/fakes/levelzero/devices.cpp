@@ -28,8 +28,20 @@ bool mask_shows(const std::string& entry) {
   return mask.empty() || ("," + mask + ",").find("," + entry + ",") != std::string::npos;
 }
 
+std::deque<_ze_device_handle_t> core_devices;
+
+// A card with one tile left is shown as that tile.
+_ze_device_handle_t& make_composite(const Section& card, const std::string& entry) {
+  _ze_device_handle_t& root = core_devices.emplace_back(&card);
+  for (std::uint32_t tile = 0; tile < card.number("tiles"); ++tile) {
+    if (mask_shows(entry) || mask_shows(entry + "." + std::to_string(tile)))
+      root.tiles.push_back(&core_devices.emplace_back(&card, tile, true));
+  }
+  if (root.tiles.size() == 1) root = {&card, root.tiles[0]->tile};
+  return root;
+}
+
 std::vector<ze_device_handle_t> make_roots() {
-  static std::deque<_ze_device_handle_t> all;
   const std::string hierarchy = variable("ZE_FLAT_DEVICE_HIERARCHY");
   std::vector<ze_device_handle_t> roots;
   int number = 0;
@@ -37,20 +49,14 @@ std::vector<ze_device_handle_t> make_roots() {
     const std::uint32_t tiles = card.number("tiles");
     if (tiles == 0) {
       if (card.number("type", 1) != 1 || mask_shows(std::to_string(number++)))
-        roots.push_back(&all.emplace_back(&card));
+        roots.push_back(&core_devices.emplace_back(&card));
     } else if (hierarchy != "COMPOSITE") {
       for (std::uint32_t tile = 0; tile < tiles; ++tile) {
         if (mask_shows(std::to_string(number++)))
-          roots.push_back(&all.emplace_back(&card, tile, hierarchy == "COMBINED"));
+          roots.push_back(&core_devices.emplace_back(&card, tile, hierarchy == "COMBINED"));
       }
     } else {
-      const std::string entry = std::to_string(number++);
-      _ze_device_handle_t& root = all.emplace_back(&card);
-      for (std::uint32_t tile = 0; tile < tiles; ++tile) {
-        if (mask_shows(entry) || mask_shows(entry + "." + std::to_string(tile)))
-          root.tiles.push_back(&all.emplace_back(&card, tile, true));
-      }
-      if (root.tiles.size() == 1) root = {&card, root.tiles[0]->tile};
+      _ze_device_handle_t& root = make_composite(card, std::to_string(number++));
       if (root.tile || !root.tiles.empty()) roots.push_back(&root);
     }
   }

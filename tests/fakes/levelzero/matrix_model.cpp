@@ -101,6 +101,8 @@ fake::Runner runner_of(void (*entry)(const Piece*, const Column*, Sum*, uint16),
 
 #define __kernel
 #define __global
+#define reqd_work_group_size(x, y, z) unused
+#define intel_reqd_sub_group_size(lanes) unused
 #define MULTIPLY_ADD dpas
 #define DEFINE_DPAS \
   Sums dpas(Rows a, Column b, Sums sums) { return multiply_add(a, b, sums); }
