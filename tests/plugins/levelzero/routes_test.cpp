@@ -8,7 +8,7 @@ namespace {
 // Vulkan's UUID is a real A770's, from Mesa. Its OpenCL route has only the address.
 TEST_F(LevelZero, ACardIsOneChipWithItsVulkanAndOpenClRoutes) {
   sandbox.environment["SONDE_BACKENDS"] = "levelzero,vulkan,opencl";
-  add_fake_vulkan(sandbox, "intel",
+  add_fake_vulkan(sandbox, "fake",
                   vulkan_h100("vendorID = 0x8086\npciBus = 13\npciDevice = 0\n"
                               "deviceUUID = 8680a056-0800-0000-0d00-000000000000"));
   add_fake_opencl(sandbox, "intel", R"(CL_PLATFORM_NAME Intel(R) OpenCL Graphics
