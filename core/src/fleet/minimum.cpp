@@ -1,9 +1,9 @@
 // Reads a minimum as people type it.
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "fleet/expectations.hpp"
+#include "model/real.hpp"
 #include "model/text.hpp"
 
 namespace sonde {
@@ -38,7 +38,7 @@ Minimum parse_minimum(std::string_view typed) {
   Minimum minimum{std::string(trim(std::string_view(text).substr(0, equals)))};
   const std::string_view figure =
       trim(std::string_view(text).substr(std::min(equals + 1, text.size())));
-  const auto [end, error] = std::from_chars(figure.begin(), figure.end(), minimum.value);
+  const auto [end, error] = read_real(figure, minimum.value);
   const std::string_view rest = trim({end, figure.end()});
   const TypedUnit& unit = *std::ranges::find_if(
       typed_units, [&](const TypedUnit& known) { return rest.ends_with(known.name); });

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <sonde/parse.hpp>
 
+#include "model/real.hpp"
 #include "model/text.hpp"
 
 namespace sonde {
@@ -10,7 +11,7 @@ namespace sonde {
 std::uint64_t parse_size(std::string_view text) {
   const std::string typed = lower_case(trim(text));
   double number = 0;
-  const auto [end, error] = std::from_chars(typed.data(), typed.data() + typed.size(), number);
+  const auto [end, error] = read_real(typed, number);
   std::string_view unit = trim({end, typed.data() + typed.size()});
   const std::size_t prefix =
       unit.empty() ? std::string_view::npos : std::string_view("kmgtp").find(unit[0]);

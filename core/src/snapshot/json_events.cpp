@@ -3,7 +3,8 @@
 #include <boost/json/basic_parser_impl.hpp>
 #include <boost/json/monotonic_resource.hpp>
 #include <boost/json/value_stack.hpp>
-#include <charconv>
+
+#include "model/real.hpp"
 
 namespace sonde {
 namespace {
@@ -52,7 +53,7 @@ class EventRelay {
   bool on_null(Error& /*error*/) { return scalar(nullptr); }
   bool on_double(double value, Text digits, Error& /*error*/) {
     // Boost.JSON's own value can be a last digit out.
-    if (!skipping_) std::from_chars(digits.begin(), digits.end(), value);
+    if (!skipping_) read_real(digits, value);
     return scalar(value);
   }
 
