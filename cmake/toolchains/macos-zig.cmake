@@ -14,8 +14,7 @@ set(CMAKE_C_FLAGS_INIT "-O2 -g0 -fno-sanitize=undefined")
 set(annotations _LIBCPP_HAS_VENDOR_AVAILABILITY_ANNOTATIONS)
 set(CMAKE_CXX_FLAGS_INIT "${CMAKE_C_FLAGS_INIT} -U${annotations} -D${annotations}=1")
 
-# CMake gives run paths only if sw_vers answers, as it does on a Mac.
-set(CMAKE_SHARED_LIBRARY_RUNTIME_C_FLAG -Wl,-rpath,)
+set(CMAKE_USER_MAKE_RULES_OVERRIDE ${CMAKE_CURRENT_LIST_DIR}/macos-rules.cmake)
 foreach(language IN ITEMS C CXX)
   set(CMAKE_${language}_LINKER_LAUNCHER ${CMAKE_CURRENT_LIST_DIR}/macos-link)
 endforeach()

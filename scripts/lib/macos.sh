@@ -83,9 +83,12 @@ macos_build() {
   local folder=$scratch/macos/build
   gather_portable_headers "$scratch/macos/headers"
   unset CMAKE_C_COMPILER_LAUNCHER CMAKE_CXX_COMPILER_LAUNCHER # zig has its own cache.
-  quietly cmake -S "$root" --preset release -B "$folder" -DCMAKE_COMPILE_WARNING_AS_ERROR=ON \
+  # libcrypto is opened at run time, but CMake wants its name.
+  cmake -S "$root" --preset release -B "$folder" -DCMAKE_COMPILE_WARNING_AS_ERROR=ON \
     --toolchain "$root/cmake/toolchains/macos-zig.cmake" -DCMAKE_FIND_ROOT_PATH="$scratch/macos/headers" \
-    -DSONDE_PLUGINS="$(IFS=';' && echo "${macos_plugins[*]}")"
+    -DOPENSSL_CRYPTO_LIBRARY=unused -DSONDE_PLUGINS="$(IFS=';' && echo "${macos_plugins[*]}")" \
+    >"$scratch/macos/log" 2>&1 || fail "$(cat "$scratch/macos/log")"
+  if grep 'Leaving out' "$scratch/macos/log"; then fail "those were not compiled"; fi
   quietly ninja -C "$folder" -j "$jobs"
   inspect_for_macos "$folder"
 }
