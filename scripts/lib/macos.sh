@@ -50,7 +50,10 @@ inspect_macos_library() {
   [[ $(llvm-objdump-19 --macho --dylib-id "$1") == *$'\n'@rpath/libsonde.0.dylib ]] ||
     fail "$1 has the wrong install name"
   macos_exports "$1" >"$scratch/exports"
-  if grep -Ev '^(sonde_|_Z(T[ISV])?NK?[RO]?5sonde)' "$scratch/exports"; then fail "$1 exports those"; fi
+  # Operators new and delete come with zig's static libc++.
+  if grep -Ev '^(sonde_|_Z(T[ISV])?NK?[RO]?5sonde|_Z(n[wa]m|d[la]Pv))' "$scratch/exports"; then
+    fail "$1 exports those"
+  fi
   grep -oP '^[a-z][\w *]*[ *]\Ksonde_\w+(?=\()' "$root/core/include/sonde/sonde.h" >"$scratch/c_api"
   if grep -vxFf "$scratch/exports" "$scratch/c_api"; then fail "$1 lacks those"; fi
   reads_exports "$1" "$1"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <memory>
 
 #include "model/text.hpp"
 
@@ -47,13 +48,14 @@ std::from_chars_result read_real_by_strtod(std::string_view text, double& value)
     rest.remove_prefix(1);
     digits += take_digits(rest);
   }
-  if (digits.empty()) return {text.data(), std::errc::invalid_argument};
+  if (digits.empty()) return {std::to_address(text.begin()), std::errc::invalid_argument};
   const auto exponent = take_exponent(rest) - static_cast<std::int64_t>(digits.size() - whole);
   const double size = std::strtod((digits + "e" + std::to_string(exponent)).c_str(), nullptr);
   const bool vanished = size == 0 && digits.find_first_not_of('0') != std::string::npos;
-  if (vanished || std::isinf(size)) return {rest.data(), std::errc::result_out_of_range};
+  if (vanished || std::isinf(size))
+    return {std::to_address(rest.begin()), std::errc::result_out_of_range};
   value = sign * size;
-  return {rest.data(), std::errc{}};
+  return {std::to_address(rest.begin()), std::errc{}};
 }
 
 }  // namespace sonde
