@@ -28,9 +28,8 @@ spec:
             - -c
             - |
               trap 'rm -f /features.d/sonde; exit' TERM
-              # NFD reads every file that is not hidden, so the new one starts as a hidden one.
               while true; do
-                sonde export --format nfd -o /features.d/.sonde && mv /features.d/.sonde /features.d/sonde
+                sonde export --format nfd -o /features.d/sonde
                 sleep 600 &
                 wait
               done

@@ -59,6 +59,34 @@ TEST_F(Output, ALinkIsFollowed) {
   EXPECT_EQ(read_file(folder / "target"), whole());
 }
 
+TEST_F(Output, ALinkToNothingYetIsFollowedAndALoopRefused) {
+  in_shell("ln -s target link; export_to link");
+  EXPECT_EQ(read_file(folder / "target"), whole());
+  EXPECT_THAT(in_shell("ln -s loop loop; export_to loop").err, HasSubstr("symbolic links"));
+}
+
+TEST_F(Output, StandardOutputByNameKeepsWhatALogHolds) {
+  in_shell("echo before >log; ln -s /dev/fd/1 stdout; export_to stdout >>log");
+  EXPECT_EQ(read_file(folder / "log"), "before\n" + whole());
+}
+
+TEST_F(Output, ANameMayBeAsLongAsTheSystemAllows) {
+  const std::string name(255, 'a');
+  in_shell("export_to " + name);
+  EXPECT_EQ(read_file(folder / name), whole());
+}
+
+TEST_F(Output, AnOldFileKeepsItsOwner) {
+  const Outcome owners =
+      in_shell("touch file; chown 1:1 file; ls -n file; export_to file; ls -n file");
+  const auto owner_in = [](const std::string& line) {
+    std::string word, user, group;
+    std::istringstream(line) >> word >> word >> user >> group;
+    return user + ":" + group;
+  };
+  EXPECT_EQ(owner_in(owners.out.substr(owners.out.find('\n'))), owner_in(owners.out));
+}
+
 TEST_F(Output, APipeIsWrittenTo) {
   EXPECT_EQ(in_shell("mkfifo pipe; export_to pipe & cat pipe; wait").out, whole());
   EXPECT_TRUE(fs::is_fifo(folder / "pipe"));

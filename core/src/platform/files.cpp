@@ -57,11 +57,14 @@ std::optional<std::string> read_whole(const std::string& path, std::size_t limit
 }
 
 void replace_file(const std::string& path, std::string_view content, Durability durability,
-                  mode_t mode) {
-  std::string temporary = path + std::string(unfinished_mark) + "XXXXXX";
+                  mode_t mode, const std::string& stem, const struct stat* owner = nullptr) {
+  std::string temporary = stem + std::string(unfinished_mark) + "XXXXXX";
   const Descriptor file = clear_of_streams(Descriptor(mkostemp(temporary.data(), O_CLOEXEC)));
   try {
     if (!file) throw_errno("writing " + path);
+    // Only root may give a file away, but anyone may keep a group of their own.
+    if (owner != nullptr && fchown(file.get(), owner->st_uid, owner->st_gid) != 0)
+      std::ignore = fchown(file.get(), static_cast<uid_t>(-1), owner->st_gid);
     fchmod(file.get(), mode);
     write_all(file.get(), content, path);
     if (durability == Durability::synced &&
@@ -99,12 +102,19 @@ std::optional<std::string> read_input(const std::string& path, std::size_t limit
 
 void write_file(const std::string& path, std::string_view content, Durability durability) {
   make_folders_for(path);
-  replace_file(path, content, durability, 0600);
+  replace_file(path, content, durability, 0600, path);
 }
 
 void write_output(const std::string& path, std::string_view content) {
   struct stat old{};
   const bool exists = stat(path.c_str(), &old) == 0;
+  if (!exists && errno != ENOENT) throw_errno("writing " + path);
+  // As with /dev/stdout, behind which a shell may be appending to a log.
+  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+    struct stat own{};
+    if (exists && fstat(stream, &own) == 0 && own.st_dev == old.st_dev && own.st_ino == old.st_ino)
+      return write_all(stream, content, path);
+  }
   if (exists && !S_ISREG(old.st_mode)) {
     const Descriptor stream(open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY));
     if (!stream) throw_errno("writing " + path);
@@ -113,8 +123,11 @@ void write_output(const std::string& path, std::string_view content) {
   // Reading the umask means setting it, so this is for the command and not for a host's process.
   const mode_t mask = umask(0);
   umask(mask);
-  replace_file(exists ? std::filesystem::canonical(path) : std::filesystem::absolute(path), content,
-               Durability::synced, exists ? old.st_mode & 0777 : 0666 & ~mask);
+  std::filesystem::path file = std::filesystem::absolute(path);
+  while (is_symlink(file)) file = file.parent_path() / read_symlink(file);
+  // It starts as a hidden file, since some programs read all the others in their folder.
+  replace_file(file, content, Durability::synced, exists ? old.st_mode & 0777 : 0666 & ~mask,
+               file.parent_path() / "", exists ? &old : nullptr);
 }
 
 void remove_if_abandoned(const std::string& path) {
