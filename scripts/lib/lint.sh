@@ -10,7 +10,7 @@ files() { git ls-files --cached --others --exclude-standard -- "$@"; }
 # Files whose first line names this interpreter.
 # shellcheck disable=SC2016
 scripts_for() {
-  files scripts .ci tests | xargs awk -v name="$1" \
+  files scripts .ci tests docs integrations | xargs awk -v name="$1" \
     '$0 ~ "^#!.*[/ ]" name "$" { print FILENAME } { nextfile }'
 }
 

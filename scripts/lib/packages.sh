@@ -2,19 +2,19 @@
 # What Sonde needs from Debian or Ubuntu, and the extras that it can use from conda-forge.
 
 build_packages=(g++ cmake ninja-build libspdlog-dev libfmt-dev libcli11-dev libhwloc-dev
-  libssl-dev libsecp256k1-dev clang-19 libvulkan-dev glslc opencl-c-headers)
+  libssl-dev libsecp256k1-dev clang-19 libvulkan-dev glslc opencl-c-headers libze-dev)
 test_packages=(libgtest-dev libgmock-dev libbenchmark-dev libdnnl-dev libopenblas-dev
   mesa-vulkan-drivers vulkan-tools vulkan-validationlayers ocl-icd-libopencl1 pocl-opencl-icd
-  clinfo qemu-user bzip2 locales python3)
+  clinfo spirv-tools qemu-user bzip2 locales python3 python3-jsonschema)
 python_packages=(python3-dev python3-venv)
 build_extras=(wgpu-native=27 webgpu-headers shaderc libvulkan-headers 'openssl>=3.5,<4')
 test_extras=(mesa-lavapipe onednn)
 
-# Debian 12's default Boost is older than 1.81.
+# Debian 12's default Boost is older than 1.81, and its SPIR-V translator stops at LLVM 15.
 if grep -qsx VERSION_CODENAME=bookworm /etc/os-release; then
-  build_packages+=(libboost1.81-dev)
+  build_packages+=(libboost1.81-dev clang-15 llvm-spirv-15)
 else
-  build_packages+=(libboost-dev)
+  build_packages+=(libboost-dev llvm-spirv-19)
 fi
 
 # Whether CMake has to look for its tools again.
