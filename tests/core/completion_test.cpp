@@ -26,6 +26,8 @@ TEST_F(Completion, OffersCommandsOptionsValuesAndDevices) {
                                        {"sonde select --format ", "id torch env"},
                                        {"sonde compare --dtype bf", "bf16"},
                                        {"sonde bench --budget ", ""},
+                                       {"sonde show --sn", "--snapshot"},
+                                       {"sonde bench --sn", ""},
                                        {"sonde completion z", "zsh"},
                                        {"sonde show fa", "fake:0"},
                                        {"sonde show fake:", "0"}}) {

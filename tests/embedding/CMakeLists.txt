@@ -1,5 +1,5 @@
 add_subdirectory(${PROJECT_SOURCE_DIR}/core/examples examples)
-sonde_add_test(hosts api_test.cpp c_api_test.cpp programs_test.cpp LINK Sonde::sonde
+sonde_add_test(hosts api_test.cpp c_api_test.cpp programs_test.cpp snapshot_test.cpp LINK Sonde::sonde
   NEEDS sonde_cli fake_plugin select_in_c)
 
 if(TARGET sonde_cpu)

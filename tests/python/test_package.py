@@ -128,6 +128,20 @@ class Package(unittest.TestCase):
         )
         self.assertEqual(added, "sonde\n")
 
+    def test_answers_from_a_snapshot_and_says_so(self):
+        self.registry.bench()
+        file = self.folder / "snapshot.json"
+        file.write_text(self.registry.export())
+        (self.folder / "fake.so").unlink()
+        recorded = sonde.Registry(snapshot=file)
+        self.assertEqual((recorded.is_recorded, self.registry.is_recorded), (True, False))
+        choice = recorded.select(MATMUL)
+        self.assertEqual(choice.id, "fake:0")
+        for text in (recorded.report(), choice.explain(), choice.device.report()):
+            self.assertEqual(text.count("Snapshot of "), 1)
+        self.assertEqual(recorded.support()["snapshot"]["host"], recorded.show()["host"])
+        self.assertRaisesRegex(sonde.InputError, "live machine", recorded.bench)
+
     def test_the_stub_names_what_the_module_has(self):
         stub = ast.parse(Path(sonde.__file__).with_name("_core.pyi").read_text())
         for node in stub.body:
