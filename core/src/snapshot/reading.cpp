@@ -207,7 +207,7 @@ Backend backend_at(const Place& place) {
 }  // namespace
 
 std::string_view snapshot_text(std::string_view text) {
-  text = trim(checked_text(text, max_snapshot_bytes));
+  text = trim(input_text(text, max_snapshot_bytes));
   if (text.empty()) throw InputError("it is empty");
   if (!text.starts_with('{')) throw InputError("it is not a snapshot, which sonde export writes");
   return text;
