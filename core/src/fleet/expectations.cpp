@@ -214,7 +214,7 @@ std::vector<Target> choose_targets(const Machine& machine, const Expectations& e
   return targets;
 }
 
-const Measurement& best_of(const std::vector<Measurement>& readings) {
+const Measurement& best_reading(const std::vector<Measurement>& readings) {
   return *std::ranges::max_element(readings, {}, [](const Measurement& reading) {
     return speed_ratio(reading.value, 1, reading.unit);
   });
@@ -247,7 +247,7 @@ std::vector<Target> plan_check(const Machine& machine, const Expectations& expec
 
 Verdict judge(const Device& device, const Limit& limit, const std::vector<Measurement>& readings) {
   // Other work only ever slows a run, so the best reading is the truest.
-  const Measurement& best = best_of(readings);
+  const Measurement& best = best_reading(readings);
   const double reached = speed_ratio(best.value, limit.worst, best.unit);
   if (reached >= 1) return Verdict::met;
   const auto clean = std::ranges::count(readings, false, &Measurement::disturbed);
@@ -260,7 +260,7 @@ Verdict judge(const Device& device, const Limit& limit, const std::vector<Measur
 
 std::string describe_shortfall(const Device& device, const Limit& limit,
                                const std::vector<Measurement>& readings) {
-  const Measurement& best = best_of(readings);
+  const Measurement& best = best_reading(readings);
   return device.id() + " " + limit.ceiling + " is " + format_quantity(best.value, best.unit) +
          ", " + format_percent(std::abs(best.value / limit.expected - 1)) +
          (best.unit == Unit::seconds ? " above " : " below ") +
