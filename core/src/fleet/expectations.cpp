@@ -110,7 +110,7 @@ Routes named_routes(const Machine& machine, const Expectations& expected, Health
       const Backend* backend = backend_named(machine, name.substr(0, name.find_first_of(":/")));
       if (backend == nullptr) throw;
       const std::string why = backend->problems.empty() ? "" : ": " + backend->problems.front();
-      health.failures.push_back({typed, "", typed + " is missing" + why});
+      health.failures.push_back({typed, "", (typed + " is missing").append(why)});
     }
   }
   return routes;
