@@ -1,7 +1,7 @@
 # Built by the fuzz preset, and run by ./run. The readers alone take half as long as all the core.
 set(core ${PROJECT_SOURCE_DIR}/core/src)
 file(GLOB readers CONFIGURE_DEPENDS ${core}/model/*.cpp ${core}/records/*.cpp ${core}/analysis/*.cpp
-  ${core}/snapshot/*.cpp ${core}/fleet/*.cpp)
+  ${core}/snapshot/*.cpp ${core}/fleet/*.cpp ${core}/platform/${SONDE_SYSTEM}/*.cpp)
 add_library(sonde_readers STATIC ${readers}
   ${core}/report/units.cpp ${core}/platform/files.cpp ${core}/platform/system.cpp
   ${core}/cache/stored_json.cpp ${core}/discovery/physical.cpp)
