@@ -19,6 +19,7 @@ kit::Traits traits_of(const Gpu& gpu) {
   traits.max_workgroup = send::max_threadgroup(gpu.id()).width;
   traits.shared_bytes = send::max_threadgroup_memory(gpu.id());
   traits.max_buffer_bytes = send::max_buffer_length(gpu.id());
+  traits.max_image_rows = max_texture_side;
   traits.has_own_memory = !gpu.is_unified();
   traits.resident_threads = gpu.cores * 3072;
   // Metal names no cache, so allow for the largest: Apple's system cache has up to 2 MiB for each
@@ -30,9 +31,19 @@ kit::Traits traits_of(const Gpu& gpu) {
 struct Memory : kit::Buffer {
   Owned handle;
   std::byte* contents = nullptr;  // Null if only the GPU can reach it.
+  bool is_texture = false;
 };
 
 Memory& memory_of(kit::Buffer& buffer) { return static_cast<Memory&>(buffer); }
+
+PluginError no_memory_for(std::uint64_t bytes) {
+  return {SONDE_NO_MEMORY, "Metal could not allocate " + format_bytes(bytes)};
+}
+
+void bind(Id encoder, const Memory& memory, Unsigned index) {
+  if (memory.is_texture) return send::set_texture(encoder, memory.handle.get(), index);
+  send::set_buffer(encoder, memory.handle.get(), 0, index);
+}
 
 class OpenGpu : public kit::ComputeDevice {
  public:
@@ -86,6 +97,24 @@ class OpenGpu : public kit::ComputeDevice {
     return blit(memory_of(from), 0, memory_of(to), 0, bytes, repeats);
   }
 
+  // Private, as Intel's and AMD's GPUs have no shared textures.
+  std::unique_ptr<kit::Buffer> make_image(kit::Buffer& from, std::uint32_t rows) override {
+    constexpr Unsigned row_bytes = Unsigned{16} * kit::image_width;
+    const Pool pool;
+    Id descriptor = send::describe_texture(class_named("MTLTextureDescriptor"),
+                                           PixelFormat::rgba32_uint, kit::image_width, rows, 0);
+    send::set_resource_options(descriptor, Storage::gpu_only);
+    auto image = std::make_unique<Memory>();
+    image->is_texture = true;
+    image->handle.reset(send::new_texture(device_.get(), descriptor));
+    if (!image->handle) throw no_memory_for(row_bytes * rows);
+    queue_.run(send::blit_encoder, [&](Id encoder) {
+      send::copy_to_texture(encoder, memory_of(from).handle.get(), 0, row_bytes, 0,
+                            {kit::image_width, rows}, image->handle.get(), 0, 0, {});
+    });
+    return image;
+  }
+
   std::unique_ptr<kit::Kernel> load(const std::string& name) override {
     return std::make_unique<Pipeline>(device_.get(), name);
   }
@@ -100,7 +129,7 @@ class OpenGpu : public kit::ComputeDevice {
         if (current != &pipeline) send::set_pipeline(encoder, pipeline.id());
         current = &pipeline;
         for (std::size_t i = 0; i < dispatch.buffers.size(); ++i)
-          send::set_buffer(encoder, memory_of(*dispatch.buffers[i]).handle.get(), 0, i);
+          bind(encoder, memory_of(*dispatch.buffers[i]), i);
         send::set_bytes(encoder, dispatch.parameters.data(), sizeof dispatch.parameters,
                         parameters_index);
         send::dispatch(encoder, {dispatch.groups()}, {pipeline.workgroup()});
@@ -129,8 +158,7 @@ class OpenGpu : public kit::ComputeDevice {
     auto memory = std::make_unique<Memory>();
     if (traits_.max_buffer_bytes == 0 || bytes <= traits_.max_buffer_bytes)
       memory->handle.reset(send::new_buffer(device_.get(), bytes, storage));
-    if (!memory->handle)
-      throw PluginError(SONDE_NO_MEMORY, "Metal could not allocate " + format_bytes(bytes));
+    if (!memory->handle) throw no_memory_for(bytes);
     if (storage != Storage::gpu_only)
       memory->contents = static_cast<std::byte*>(send::contents(memory->handle.get()));
     return memory;

@@ -9,6 +9,9 @@
 
 namespace sonde::metal {
 
+// Of a 2D texture. Every Mac allows this, and Apple10 more.
+inline constexpr int max_texture_side = 16384;
+
 struct Gpu {
   Owned device;
   std::string key;

@@ -24,7 +24,7 @@ std::unique_ptr<kit::OwnCases> matrix_cases(const Gpu& gpu, const kit::Traits& t
   // A group's output is its whole tile, and not a sum for each thread.
   const Shape shape{filling_threads(traits) / TILE_SIMD_WIDTH, m * n, m, n, TILE_SIDE, TILE_STEPS};
   auto cases = std::make_unique<kit::CaseList>();
-  for (const DataType type : {DataType::f16, DataType::bf16}) {
+  for (const DataType type : {DataType::f32, DataType::f16, DataType::bf16}) {
     if (!gpu.has_simdgroup_matrix() || (type == DataType::bf16 && !gpu.has_bf16())) continue;
     cases->add({SONDE_CEILING_MATRIX + std::string(name_of(type)),
                 {"tile_product", type, shape, "simdgroup-matrix"}},

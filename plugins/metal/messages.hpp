@@ -9,6 +9,10 @@ struct Size {
   Unsigned width, height = 1, depth = 1;
 };
 
+struct Origin {
+  Unsigned x = 0, y = 0, z = 0;
+};
+
 struct SystemVersion {
   Integer major, minor, patch;
 };
@@ -29,6 +33,7 @@ enum class Family : Integer {
 // MTLResourceOptions.
 enum class Storage : Unsigned { shared = 0, shared_write_combined = 1, gpu_only = 32 };
 
+enum class PixelFormat : Unsigned { rgba32_uint = 123 };
 enum class CommandStatus : Unsigned { completed = 4 };
 enum class MathMode : Integer { safe = 0 };
 enum class MathFunctions : Integer { precise = 1 };

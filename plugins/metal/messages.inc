@@ -44,12 +44,18 @@ SONDE_MESSAGE(max_transfer_rate, "maxTransferRate", Unsigned())
 SONDE_MESSAGE(peer_group, "peerGroupID", Unsigned())
 SONDE_MESSAGE(new_queue, "newCommandQueue", Id())
 SONDE_MESSAGE(new_buffer, "newBufferWithLength:options:", Id(Unsigned, Storage))
+SONDE_MESSAGE(new_texture, "newTextureWithDescriptor:", Id(Id))
 SONDE_MESSAGE(new_library, "newLibraryWithSource:options:error:", Id(Id, Id, Id*))
 SONDE_MESSAGE(new_pipeline, "newComputePipelineStateWithDescriptor:options:reflection:error:",
               Id(Id, Unsigned, Id*, Id*))
 
 // MTLBuffer
 SONDE_MESSAGE(contents, "contents", void*())
+
+// MTLTextureDescriptor
+SONDE_MESSAGE(describe_texture, "texture2DDescriptorWithPixelFormat:width:height:mipmapped:",
+              Id(PixelFormat, Unsigned, Unsigned, Bool))
+SONDE_MESSAGE(set_resource_options, "setResourceOptions:", void(Storage))
 
 // MTLCompileOptions and MTLLibrary
 SONDE_MESSAGE(set_language_version, "setLanguageVersion:", void(Unsigned))
@@ -78,8 +84,13 @@ SONDE_MESSAGE(gpu_end_time, "GPUEndTime", double())
 // The encoders
 SONDE_MESSAGE(set_pipeline, "setComputePipelineState:", void(Id))
 SONDE_MESSAGE(set_buffer, "setBuffer:offset:atIndex:", void(Id, Unsigned, Unsigned))
+SONDE_MESSAGE(set_texture, "setTexture:atIndex:", void(Id, Unsigned))
 SONDE_MESSAGE(set_bytes, "setBytes:length:atIndex:", void(const void*, Unsigned, Unsigned))
 SONDE_MESSAGE(dispatch, "dispatchThreadgroups:threadsPerThreadgroup:", void(Size, Size))
 SONDE_MESSAGE(copy_buffer, "copyFromBuffer:sourceOffset:toBuffer:destinationOffset:size:",
               void(Id, Unsigned, Id, Unsigned, Unsigned))
+SONDE_MESSAGE(copy_to_texture,
+              "copyFromBuffer:sourceOffset:sourceBytesPerRow:sourceBytesPerImage:sourceSize:"
+              "toTexture:destinationSlice:destinationLevel:destinationOrigin:",
+              void(Id, Unsigned, Unsigned, Unsigned, Size, Id, Unsigned, Unsigned, Origin))
 SONDE_MESSAGE(end_encoding, "endEncoding", void())

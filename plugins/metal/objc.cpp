@@ -52,7 +52,10 @@ std::string text_of(Id string) {
 
 std::string reason_of(Id error) {
   const std::string reason = text_of(send::localized_description(error));
-  return reason.empty() ? "Metal gave no reason" : reason.substr(0, 1000);
+  if (reason.empty()) return "Metal gave no reason";
+  // A compiler's warnings may come first, and fill all the room.
+  const std::size_t first = reason.find(": error: ");
+  return reason.substr(first == std::string::npos ? 0 : reason.rfind('\n', first) + 1, 1000);
 }
 
 }  // namespace sonde::metal

@@ -15,6 +15,7 @@ class MetalPlugin : public plugin::Plugin {
     report.depends_on_file(runtime().metal.path());
     // The frameworks have no files of their own to change when macOS is updated.
     report.depends_on_file(plugin::system_path("/System/Library/CoreServices/SystemVersion.plist"));
+    report.depends_on_variable("SYSTEM_VERSION_COMPAT");
     for (const char* variable : validation_variables) report.depends_on_variable(variable);
     const std::vector<Gpu> gpus = list_gpus();
     // A failure is not remembered for long, and every Mac has a GPU that may yet appear.

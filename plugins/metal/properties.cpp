@@ -82,7 +82,7 @@ void report_compute(Report& report, const Gpu& gpu) {
   // Before Apple10, simdgroup_matrix runs on the ordinary ALUs.
   if (!gpu.supports(Family::apple10)) {
     report.derive(SONDE_KEY_MATRIX_UNITS, false);
-    report.derive(SONDE_KEY_MAX_TEXTURE, 16384);
+    report.derive(SONDE_KEY_MAX_TEXTURE, max_texture_side);
   }
   report.derive("metal.simdgroup_matrix", gpu.has_simdgroup_matrix());
   for (const char* key : {SONDE_KEY_MIXED_PRECISION, SONDE_KEY_ASYNC, SONDE_KEY_JIT})

@@ -37,6 +37,7 @@ KernelSource matrix_source(const std::string& element) {
 }  // namespace
 
 KernelSource kernel_source(const std::string& name) {
+  if (name == "tile_product_f32") return matrix_source("float");
   if (name == "tile_product_f16") return matrix_source("half");
   if (name == "tile_product_bf16") return matrix_source("bfloat");
   const kit::KernelInfo* kernel = kit::find_kernel(name);

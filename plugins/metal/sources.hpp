@@ -11,7 +11,8 @@ namespace sonde::metal {
 inline constexpr std::uint64_t parameters_index = 8;
 
 // What prelude/metal.h can give a kernel.
-inline constexpr std::uint32_t language_features = kit::needs_f16 | kit::needs_i64;
+inline constexpr std::uint32_t language_features =
+    kit::needs_f16 | kit::needs_i8 | kit::needs_i16 | kit::needs_i64 | kit::needs_image;
 
 struct KernelSource {
   std::string text;
@@ -20,7 +21,7 @@ struct KernelSource {
   std::uint32_t simd_width = 0;  // That it counts on, or 0.
 };
 
-// Of a portable kernel, or of tile_product_f16 or tile_product_bf16.
+// Of a portable kernel, or of tile_product_f32, _f16 or _bf16.
 KernelSource kernel_source(const std::string& name);
 
 }  // namespace sonde::metal

@@ -4,11 +4,20 @@
 #include <sonde/probing.hpp>
 
 namespace sonde::metal {
+namespace {
+
+// From 11 on, macOS says 10.16 to a program from an older SDK, and under SYSTEM_VERSION_COMPAT.
+Integer release_number() {
+  const SystemVersion version = send::system_version(process_info());
+  return version.major == 10 && version.minor >= 16 ? 11 : version.major;
+}
+
+}  // namespace
 
 Id process_info() { return send::process_info(class_named("NSProcessInfo")); }
 
 void require_supported_system() {
-  if (send::system_version(process_info()).major < 11)
+  if (release_number() < 11)
     throw PluginError(SONDE_ABSENT, "needs macOS 11 or later, and this is " + system_name());
 }
 
@@ -27,7 +36,7 @@ std::string system_name() {
 }
 
 LanguageVersion language_version() {
-  switch (send::system_version(process_info()).major) {
+  switch (release_number()) {
     case 11: return {2, 3};
     case 12: return {2, 4};
     case 13: return {3, 0};

@@ -1,5 +1,5 @@
-// The tile_product workload on simdgroup_matrix, for an ELEMENT of half or bfloat, summed in float.
-// A group is one SIMD-group's work.
+// The tile_product workload on simdgroup_matrix, for an ELEMENT of float, half or bfloat, summed in
+// float. A group is one SIMD-group's work.
 #include <metal_stdlib>
 
 #include "tiles.h"

@@ -62,6 +62,7 @@ struct Encoder : State {
   Held commands;
   bool has_ended = false;
   Id pipeline = nullptr;
+  std::map<NSUInteger, Id> textures;
   std::map<NSUInteger, std::pair<Id, NSUInteger>> buffers;  // With their offsets.
   std::map<NSUInteger, std::string> bytes;
 };
@@ -100,25 +101,29 @@ void encode_dispatch(Encoder& self, MTLSize groups, MTLSize threads) {
     if (!self.buffers.contains(index))
       breach(kernel.name + " has nothing bound at " + std::to_string(index));
   }
+  require(!kernel.has_texture || self.textures.contains(0), "a kernel with no texture bound");
   sonde::kit::Parameters parameters;
   require(self.bytes[kernel.constants].size() >= sizeof parameters, "missing constants");
   std::memcpy(parameters.data(), self.bytes[kernel.constants].data(), sizeof parameters);
   if (pipeline.device().has_fault("skip_kernels")) return;
 
-  self.open().work.emplace_back([=, state = self.pipeline, bound = self.buffers] {
-    const auto& running = as<Pipeline>(state);
-    std::array<void*, 8> addresses{};
-    for (const NSUInteger index : running.kernel.buffers) {
-      const auto [buffer, offset] = bound.at(index);
-      addresses.at(index) = as<Buffer>(buffer).bytes.data() + offset;
-    }
-    if (const sonde::kit::KernelInfo* portable = running.kernel.portable) {
-      sonde::kit::run_on_host(*portable, addresses.data(), parameters, 0, groups.width);
-    } else {
-      run_tile_product(running.kernel.matrix_element, addresses, parameters[0], groups.width,
-                       threads.width / running.simd_width);
-    }
-  });
+  self.open().work.emplace_back(
+      [=, state = self.pipeline, bound = self.buffers, textures = self.textures] {
+        const auto& running = as<Pipeline>(state);
+        std::array<void*, 8> addresses{};
+        for (const NSUInteger index : running.kernel.buffers) {
+          const auto [buffer, offset] = bound.at(index);
+          addresses.at(index) = as<Buffer>(buffer).bytes.data() + offset;
+        }
+        if (running.kernel.has_texture)
+          addresses[0] = as<Texture>(textures.at(0)).texels.bytes.data();
+        if (const sonde::kit::KernelInfo* portable = running.kernel.portable) {
+          sonde::kit::run_on_host(*portable, addresses.data(), parameters, 0, groups.width);
+        } else {
+          run_tile_product(running.kernel.matrix_element, addresses, parameters[0], groups.width,
+                           threads.width / running.simd_width);
+        }
+      });
 }
 
 void encode_copy(Encoder& self, Id from, NSUInteger from_offset, Id to, NSUInteger to_offset,
@@ -129,6 +134,26 @@ void encode_copy(Encoder& self, Id from, NSUInteger from_offset, Id to, NSUInteg
           "a copy past a buffer's end");
   self.open().work.emplace_back([=] {
     std::memcpy(&as<Buffer>(to).bytes[to_offset], &as<Buffer>(from).bytes[from_offset], size);
+  });
+}
+
+void encode_upload(Encoder& self, Id from, NSUInteger offset, NSUInteger pitch, MTLSize size, Id to,
+                   MTLOrigin origin) {
+  constexpr NSUInteger texel = Texture::texel_bytes;
+  const auto& texture = self.own<Texture>(to);
+  require((offset | pitch) % texel == 0 && pitch >= size.width * texel && pitch <= 32767 * texel,
+          "rows that are misaligned, too near or too far apart");
+  require(size.width > 0 && size.height > 0 && size.depth == 1 && origin.z == 0 &&
+              origin.x + size.width <= texture.width && origin.y + size.height <= texture.height,
+          "a copy that is empty or leaves its texture");
+  require(offset + size.height * pitch <= self.own<Buffer>(from).bytes.size(),
+          "a copy past a buffer's end");
+  self.open().work.emplace_back([=] {
+    auto& target = as<Texture>(to);
+    for (NSUInteger row = 0; row < size.height; ++row) {
+      std::memcpy(&target.texels.bytes[((origin.y + row) * target.width + origin.x) * texel],
+                  &as<Buffer>(from).bytes[offset + row * pitch], size.width * texel);
+    }
   });
 }
 
@@ -180,6 +205,11 @@ void encode_copy(Encoder& self, Id from, NSUInteger from_offset, Id to, NSUInteg
                 self.bytes.erase(index);
                 self.buffers[index] = {buffer, offset};
               })
+         .add("setTexture:atIndex:",
+              [](Encoder& self, Id texture, NSUInteger index) {
+                self.own<Texture>(texture);
+                self.textures[index] = texture;
+              })
          .add("setBytes:length:atIndex:",
               [](Encoder& self, const void* bytes, NSUInteger length, NSUInteger index) {
                 self.open();
@@ -196,6 +226,14 @@ void encode_copy(Encoder& self, Id from, NSUInteger from_offset, Id to, NSUInteg
          .add("copyFromBuffer:sourceOffset:toBuffer:destinationOffset:size:",
               [](Encoder& self, Id from, NSUInteger from_offset, Id to, NSUInteger to_offset,
                  NSUInteger size) { encode_copy(self, from, from_offset, to, to_offset, size); })
+         .add(
+             "copyFromBuffer:sourceOffset:sourceBytesPerRow:sourceBytesPerImage:sourceSize:"
+             "toTexture:destinationSlice:destinationLevel:destinationOrigin:",
+             [](Encoder& self, Id from, NSUInteger offset, NSUInteger pitch, NSUInteger image_bytes,
+                MTLSize size, Id to, NSUInteger slice, NSUInteger level, MTLOrigin origin) {
+               require((image_bytes | slice | level) == 0, "a layer that a 2D texture lacks");
+               encode_upload(self, from, offset, pitch, size, to, origin);
+             })
          .add("endEncoding", [](Encoder& self) { self.end(); }),
 };
 

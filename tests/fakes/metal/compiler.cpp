@@ -69,8 +69,10 @@ Declaration declaration_in(const std::string& text) {
       kernel.buffers.insert(index);
     }
   }
+  kernel.has_texture = head.find("[[texture(0)]]") != std::string::npos;
   kernel.portable = sonde::kit::find_kernel(kernel.name.substr(kernel.name.find('_') + 1));
-  for (const std::string element : {"half", "bfloat"}) {
+  // The sums are always float, so a later match names the factors.
+  for (const std::string element : {"float", "half", "bfloat"}) {
     if (text.find("simdgroup_matrix<" + element) != std::string::npos)
       kernel.matrix_element = element;
   }
@@ -91,6 +93,11 @@ Id new_library(Id self, Id source, Id given_options, Id* error) {
           "a language version that this macOS lacks");
   if (device.has_fault("no_compiler"))
     return refuse(error, "Compiler encountered an internal error");
+  if (device.has_fault("bad_source")) {
+    std::string said;
+    for (int i = 0; i < 50; ++i) said += "program_source:7:9: warning: unused variable 'width'\n";
+    return refuse(error, said + "program_source:90:3: error: use of undeclared identifier");
+  }
   const Declaration kernel = declaration_in(preprocessed(as<Text>(source).text));
   if (kernel.matrix_element == "bfloat" && options.language < language(3, 1))
     return refuse(error, "unknown type name 'bfloat'");

@@ -1,4 +1,4 @@
-// MTLDevice and MTLBuffer.
+// MTLDevice, MTLBuffer and MTLTexture.
 #include <unistd.h>
 
 #include <csignal>
@@ -19,6 +19,23 @@ Id new_buffer(Id self, NSUInteger length, NSUInteger options) {
   if (device.allocated + length > device.said.number("memory")) return nullptr;
   log(options == 32 ? "private buffer" : "shared buffer");
   return create<Buffer>("MTLBuffer", self, length, options == 32);
+}
+
+struct TextureDescriptor : State {
+  TextureDescriptor(NSUInteger columns, NSUInteger rows) : width(columns), height(rows) {}
+  NSUInteger width, height;
+  NSUInteger options = 16;  // Managed.
+};
+
+Id new_texture(Id self, const TextureDescriptor& wanted) {
+  const Device& device = as<Device>(self);
+  for (const NSUInteger side : {wanted.width, wanted.height})
+    require(side > 0 && side <= 16384, "a texture that is empty or too large");
+  require(wanted.options == 32 || (wanted.options == 0 && device.supports(1001)),
+          "a texture that is managed, or shared on a GPU that is not Apple's");
+  const NSUInteger bytes = Texture::texel_bytes * wanted.width * wanted.height;
+  if (device.allocated + bytes > device.said.number("memory")) return nullptr;
+  return create<Texture>("MTLTexture", self, wanted.width, wanted.height);
 }
 
 // A property that the description gives under its selector.
@@ -53,7 +70,18 @@ Id new_buffer(Id self, NSUInteger length, NSUInteger options) {
          .add("newBufferWithLength:options:",
               [](Id self, NSUInteger length, NSUInteger options) {
                 return new_buffer(self, length, options);
-              }),
+              })
+         .add("newTextureWithDescriptor:",
+              [](Id self, Id wanted) { return new_texture(self, as<TextureDescriptor>(wanted)); }),
+    &class_for("MTLTextureDescriptor")
+         .add("+texture2DDescriptorWithPixelFormat:width:height:mipmapped:",
+              [](Id, NSUInteger format, NSUInteger width, NSUInteger height, Flag mipmapped) {
+                require(format == 123 && mipmapped == 0, "a texture that the fake lacks");
+                return autorelease(
+                    create<TextureDescriptor>("MTLTextureDescriptor", width, height));
+              })
+         .add("setResourceOptions:",
+              [](TextureDescriptor& self, NSUInteger options) { self.options = options; }),
     &class_for("MTLArchitecture").add("name", [](Text& self) { return string_from(self.text); }),
     &class_for("MTLBuffer")
          .add("contents",

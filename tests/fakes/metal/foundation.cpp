@@ -1,4 +1,5 @@
 // Foundation's values, the process's information and the I/O Registry.
+#include <cstdlib>
 #include <cstring>
 
 #include "objects.hpp"
@@ -67,6 +68,8 @@ std::vector<Id> ports{nullptr};  // Each holds its device's description.
          .add("+processInfo", [](Id) { return autorelease(create<State>("NSProcessInfo")); })
          .add("operatingSystemVersion",
               [](Id) {
+                if (std::getenv("SYSTEM_VERSION_COMPAT") != nullptr)
+                  return NSOperatingSystemVersion{10, 16, 0};
                 return NSOperatingSystemVersion{static_cast<NSInteger>(macos_version()), 2, 1};
               })
          .add("physicalMemory",

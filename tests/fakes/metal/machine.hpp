@@ -5,9 +5,10 @@
 //   io.NAME, stat.NAME   A registry property or a performance statistic: 12, <4098> for four bytes,
 //                        or "text". With `parent.` for `io.`, it belongs to the PCI device.
 //   memory               The bytes that can be allocated.
-//   fault                no_queue, no_compiler, no_pipeline, few_threads, wide_simd or
-//   skip_kernels. error                The code with which every command buffer fails. timer zero,
-//   backwards, nanoseconds, or the seconds that every command buffer takes.
+//   fault                no_queue, no_compiler, bad_source, no_pipeline, few_threads, wide_simd
+//                        or skip_kernels.
+//   error                The code with which every command buffer fails.
+//   timer                zero, backwards, nanoseconds, or every command buffer's seconds.
 // Before the first come macos, build, physicalMemory, thermalState, isLowPowerModeEnabled, and
 // `fault`: crash, hang, exit or chatter while listing.
 #pragma once

@@ -12,6 +12,10 @@ struct MTLSize {
   NSUInteger width, height, depth;
 };
 
+struct MTLOrigin {
+  NSUInteger x, y, z;
+};
+
 struct Text : State {
   explicit Text(std::string given) : text(std::move(given)) {}
   std::string text;
@@ -49,10 +53,23 @@ struct Buffer : Resource {
   bool is_private;
 };
 
+// Of RGBA32Uint, row by row.
+struct Texture : Resource {
+  static constexpr NSUInteger texel_bytes = 16;
+  Texture(Id maker, NSUInteger columns, NSUInteger rows)
+      : Resource(maker),
+        width(columns),
+        height(rows),
+        texels(maker, texel_bytes * width * height, true) {}
+  NSUInteger width, height;
+  Buffer texels;
+};
+
 // What a kernel's text declares.
 struct Declaration {
   std::string name;
   std::set<NSUInteger> buffers;  // In the device address space.
+  bool has_texture = false;      // At index 0.
   NSUInteger constants = 0;      // The index of its one constant buffer.
   std::string matrix_element;    // Empty for a portable kernel.
   const sonde::kit::KernelInfo* portable = nullptr;

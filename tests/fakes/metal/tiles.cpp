@@ -6,6 +6,9 @@
 namespace fake_metal {
 namespace {
 
+#define ELEMENT float
+#include "kernels/tile_product.metal"
+#undef ELEMENT
 #define ELEMENT half
 #include "kernels/tile_product.metal"
 #undef ELEMENT
@@ -24,6 +27,7 @@ void run_tile_product(const std::string& element, const std::array<void*, 8>& bu
     }
   };
   require(!element.empty(), "a kernel that the fake cannot run");
+  if (element == "float") return run(float{});
   element == "half" ? run(half{}) : run(bfloat{});
 }
 

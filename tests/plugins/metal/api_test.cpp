@@ -68,6 +68,15 @@ TEST_F(MetalApi, ACopyLargerThanTheStagingBufferGoesInParts) {
   EXPECT_TRUE(back == words);
 }
 
+TEST_F(MetalApi, AnImageThatDoesNotFitIsAShortageOfMemory) {
+  const Pool pool;
+  const auto device = open_compute_device(gpu_from(test::radeon_pro_5500m + "memory=100000"));
+  const auto row = device->allocate(std::uint64_t{16} * kit::image_width);
+
+  EXPECT_THAT([&] { device->make_image(*row, 1); }, testing::Throws<PluginError>(testing::Property(
+                                                        &PluginError::status, SONDE_NO_MEMORY)));
+}
+
 TEST_F(MetalApi, TimesAreTheCommandBuffersOwn) {
   const Pool pool;
   Queue queue(gpu_from(test::m2_max + "timer=0x1p-30").id());

@@ -13,19 +13,28 @@ TEST_F(Metal, EveryCeilingVerifiesInSharedMemoryOnAppleSilicon) {
   describe(macos() + small_apple);
 
   expect_ceilings_verify(sandbox, {"metal:0"},
-                         {"compute.f32", "compute.f16", "compute.i32", "compute.i64", "matrix.f16",
-                          "matrix.bf16", "memory.read", "memory.write", "memory.copy",
+                         {"compute.f32", "compute.f16", "compute.i32", "compute.i64", "matrix.f32",
+                          "matrix.f16", "matrix.bf16", "memory.read", "memory.write", "memory.copy",
                           "memory.triad", "memory.latency", "shared.read", "launch.latency"});
 
   EXPECT_EQ(logged("private buffer"), 0);
 }
 
+TEST_F(Metal, TheFullBenchVerifies) {
+  describe(macos() + small_apple);
+  std::vector<std::string> ceilings =
+      detailed_ceilings({"compute.i16", "compute.u8", "image.read"});
+  std::erase_if(ceilings, [](const std::string& name) { return name.starts_with("compute.f64"); });
+
+  expect_ceilings_verify(sandbox, {"metal:0", "--full"}, ceilings);
+}
+
 TEST_F(Metal, ADiscreteCardWorksInItsOwnMemory) {
   describe(macos(13) + radeon_pro_5500m + small_metal_gpu);
 
-  expect_ceilings_verify(
-      sandbox, {"metal:0", "--only", "memory.copy", "--only", "transfer.*"},
-      {"memory.copy", "transfer.to_device", "transfer.to_host", "transfer.to_device.pageable"});
+  expect_ceilings_verify(sandbox, only({"memory.copy", "image.read", "transfer.*"}, {"metal:0"}),
+                         {"memory.copy", "image.read", "transfer.to_device", "transfer.to_host",
+                          "transfer.to_device.pageable"});
 
   EXPECT_GT(logged("private buffer"), 0);
 }
@@ -43,6 +52,13 @@ TEST_F(Metal, EachMacOsGetsItsOwnLanguageAndSelectors) {
   }
 }
 
+TEST_F(Metal, AMacThatCallsItself10Point16IsStillMeasured) {
+  sandbox.environment["SYSTEM_VERSION_COMPAT"] = "1";
+  describe(macos() + small_apple);
+
+  expect_ceilings_verify(sandbox, {"metal:0", "--only", "matrix.f16"}, {"matrix.f16"});
+}
+
 TEST_F(Metal, OperationsVerifyOnEachKindOfGpu) {
   for (const std::string& gpu : {m2_max, intel_uhd_630, radeon_pro_5500m}) {
     devices_of(macos() + gpu + "maxBufferLength=4194304\nrecommendedMaxWorkingSetSize=1048576\n" +
@@ -57,6 +73,7 @@ TEST_F(Metal, AFailureGivesItsReasonAndNoScore) {
   for (const auto& [fault, reason] : {std::pair{"fault=skip_kernels", "matrix.f16"},
                                       {"fault=no_queue", "could not make a command queue"},
                                       {"fault=no_compiler", "encountered an internal error"},
+                                      {"fault=bad_source", "error: use of undeclared"},
                                       {"fault=no_pipeline", "exceeds available stack"},
                                       {"fault=few_threads", "cannot run 128 of its threads"},
                                       {"fault=wide_simd", "needs SIMD-groups of 32"},

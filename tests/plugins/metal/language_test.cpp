@@ -34,7 +34,8 @@ class MetalLanguage : public testing::Test {
 };
 
 TEST_F(MetalLanguage, EveryKernelThatAMacCanRunCompiles) {
-  std::vector<std::string> files{file_of("tile_product_f16"), file_of("tile_product_bf16")};
+  std::vector<std::string> files{file_of("tile_product_f32"), file_of("tile_product_f16"),
+                                 file_of("tile_product_bf16")};
   for (const kit::KernelInfo& kernel : kit::kernels()) {
     if ((kernel.needs & ~metal::language_features) == 0)
       files.push_back(file_of(std::string(kernel.name)));
@@ -49,7 +50,9 @@ TEST_F(MetalLanguage, TheCheckRefusesWhatMetalWould) {
   for (const char* mistake :
        {"void f() { u32 thread = 0u; thread += 1u; }", "void f(double);",
         "void f(device u32* p) { threadgroup u32* q = p; }", "void f() { if constexpr (true) {} }",
-        "u32x4 f(f32x4 x) { return x; }", "f32 f(f32 x) { return sqrt(x); }"}) {
+        "u32x4 f(f32x4 x) { return x; }", "u32 quad(u32);",
+        "void f(threadgroup u32* p) { sk_atomic_add(p[0], 1u); }",
+        "f32 f(f32 x) { return sqrt(x); }"}) {
     EXPECT_EQ(compile({file_of("count", mistake)}).status, 1) << mistake;
   }
 }

@@ -1,14 +1,18 @@
 /* The Metal Shading Language, from version 2.3, compiled at run time. It has no f64 and no dot
  * product of bytes. The library's names stay in their namespace, so that a kernel may use them, but
  * these words are reserved: half, kernel, vertex, fragment, device, constant, thread, threadgroup.
- */
+ * At file scope, so are quad, complex and imaginary. */
 
 #include <metal_stdlib>
 
+typedef unsigned char u8;
+typedef unsigned short u16;
 typedef unsigned int u32;
 typedef int i32;
 typedef half f16;
 typedef float f32;
+typedef metal::uchar2 u8x2;
+typedef metal::ushort2 u16x2;
 typedef metal::uint2 u32x2;
 typedef metal::uint4 u32x4;
 typedef metal::half2 f16x2;
@@ -19,6 +23,8 @@ typedef ulong u64;
 typedef long i64;
 #endif
 
+typedef metal::texture2d<u32, metal::access::read> SkImage;
+
 struct SkParameters {
   u32 word[16];
 };
@@ -27,6 +33,7 @@ struct SkParameters {
 #define SK_FN inline __attribute__((always_inline))
 #define SK_IN(binding, type, name) const device type *name [[buffer(binding)]],
 #define SK_OUT(binding, type, name) device type *name [[buffer(binding)]],
+#define SK_IMAGE(name) SkImage name [[texture(0)]],
 /* The parameters follow the eight buffers that a kernel may have. */
 #define SK_KERNEL(buffers)                                         \
   kernel void SK_JOIN(sonde_, SK_NAME)(                            \
@@ -58,6 +65,14 @@ SK_FN f32 sk_bits_f32(u32 x) { return as_type<f32>(x); }
 SK_FN u32 sk_min(u32 a, u32 b) { return metal::min(a, b); }
 SK_FN u32 sk_mulhi(u32 a, u32 b) { return metal::mulhi(a, b); }
 SK_FN u32 sk_rotate_left(u32 x, u32 n) { return (x << (n & 31u)) | (x >> (-n & 31u)); }
+SK_FN void sk_atomic_add(device u32& place, u32 value) {
+  metal::atomic_fetch_add_explicit(reinterpret_cast<device metal::atomic_uint*>(&place), value,
+                                   metal::memory_order_relaxed);
+}
+SK_FN u32x4 sk_texel(SkImage image, u32 x, u32 y) {
+  u32x2 at = {x, y};
+  return image.read(at);
+}
 
 SK_FN u32 sk_pack_f16(f32 low, f32 high) {
   f16x2 halves = {f16(low), f16(high)};
