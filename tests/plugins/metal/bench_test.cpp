@@ -23,7 +23,7 @@ TEST_F(Metal, EveryCeilingVerifiesInSharedMemoryOnAppleSilicon) {
 TEST_F(Metal, TheFullBenchVerifies) {
   describe(macos() + small_apple);
   std::vector<std::string> ceilings =
-      detailed_ceilings({"compute.i16", "compute.u8", "image.read"});
+      detailed_ceilings({"compute.i16", "compute.i8.multiply", "image.read"});
   std::erase_if(ceilings, [](const std::string& name) { return name.starts_with("compute.f64"); });
 
   expect_ceilings_verify(sandbox, {"metal:0", "--full"}, ceilings);

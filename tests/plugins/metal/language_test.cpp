@@ -47,6 +47,7 @@ TEST_F(MetalLanguage, EveryKernelThatAMacCanRunCompiles) {
 }
 
 TEST_F(MetalLanguage, TheCheckRefusesWhatMetalWould) {
+  ASSERT_EQ(compile({file_of("count")}).status, 0);
   for (const char* mistake :
        {"void f() { u32 thread = 0u; thread += 1u; }", "void f(double);",
         "void f(device u32* p) { threadgroup u32* q = p; }", "void f() { if constexpr (true) {} }",
