@@ -97,8 +97,10 @@ std::string Gpu::unique_id() const {
 
 bool Gpu::owns(const void* address, std::size_t bytes) const {
   const auto* start = static_cast<const char*>(address);
-  auto found = allocations.upper_bound(start);
-  return found != allocations.begin() && (--found, start + bytes <= found->first + found->second);
+  const auto after = allocations.upper_bound(start);
+  if (after == allocations.begin()) return false;
+  const auto& [first, size] = *std::prev(after);
+  return start + bytes <= first + size;
 }
 
 std::vector<Gpu>& gpus() {

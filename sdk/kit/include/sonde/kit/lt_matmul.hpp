@@ -8,8 +8,10 @@
 #include <sonde/library.hpp>
 
 // The functions that LtMatmul calls, as members of a table that begins with `library`.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define SONDE_LT_FUNCTION(prefix, name) \
   decltype(::prefix##name)* name = library.get<decltype(::prefix##name)>(#prefix #name)
+// NOLINTEND(bugprone-macro-parentheses)
 #define SONDE_LT_FUNCTIONS(prefix)                         \
   SONDE_LT_FUNCTION(prefix, Create);                       \
   SONDE_LT_FUNCTION(prefix, Destroy);                      \
