@@ -71,6 +71,11 @@ TEST_F(Fleet, NamesACardOnceByItsNativeRouteAndShowsDriverDrift) {
       25U);
 }
 
+TEST_F(Fleet, DoesNotNameASlotThatIsSlowInEveryMachineOfAFew) {
+  for (const int seed : {13, 14, 18})
+    EXPECT_THAT(outliers_in(sandbox.json({"fleet", made_up(3, seed)})), IsEmpty()) << seed;
+}
+
 TEST_F(Fleet, GroupsRealExportsByTheirHardware) {
   const std::string named = "text device.name Card\n";
   const FakePlugin gpu(sandbox, "gpu", fake_device("a") + named + fake_device("b") + named);

@@ -108,11 +108,15 @@ class Peers {
       for (std::size_t i = 0; i < series.lags.size(); ++i)
         by_slot[slot_of(i)].push_back(series.lags[i]);
     }
+    const float median = median_of(series.lags);
     std::map<int, float> medians;
     for (auto& [slot, lags] : by_slot) {
-      if (lags.size() >= least_peers_in_a_slot) medians[slot] = median_of(std::move(lags));
+      if (lags.size() < least_peers) continue;
+      // The median of a few is noisy, so it is used only for a slot that is plainly another kind.
+      const float own = median_of(lags);
+      if (lags.size() >= least_peers_in_a_slot || std::abs(own - median) > 0.1F)
+        medians[slot] = own;
     }
-    const float median = median_of(series.lags);
     for (std::size_t i = 0; i < series.lags.size(); ++i) {
       const auto own = medians.empty() ? medians.end() : medians.find(slot_of(i));
       series.lags[i] -= own != medians.end() ? own->second : median;

@@ -108,6 +108,7 @@ class HealthCheck {
 
   void read_statuses() {
     std::vector<std::string> keys;
+    keys.reserve(trials_.size());
     for (const Trial& trial : trials_) keys.push_back(trial.target.native->key);
     if (keys.empty()) return;
     const std::vector<Status> all = registry_.status(keys);

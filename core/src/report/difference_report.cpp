@@ -69,6 +69,7 @@ void write_difference(Page& page, const Difference& difference) {
                   {"After", difference.after.host, format_time(difference.after.taken_at)}});
   page.gap();
   std::vector<Page::Row> rows;
+  rows.reserve(difference.backends.size());
   const auto state_of = [](const Backend* backend) {
     return std::string(backend != nullptr ? name_of(backend->state) : "not listed");
   };
