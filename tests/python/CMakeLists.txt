@@ -10,6 +10,7 @@ set_target_properties(Sonde::sonde PROPERTIES
   INTERFACE_INCLUDE_DIRECTORIES "${source}/core/include;${source}/sdk/include"
   INTERFACE_COMPILE_FEATURES cxx_std_20)
 
+set(SONDE_OWN_FOLDER $ORIGIN) # The top project sets it for a wheel.
 set(package ${PROJECT_BINARY_DIR}/package/sonde)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${package})
 add_subdirectory(${source}/core/python module)
