@@ -25,6 +25,7 @@ enum class Family : Integer {
   apple8 = 1008,
   apple9 = 1009,
   apple10 = 1010,
+  apple11 = 1011,
   mac2 = 2002,
   metal3 = 5001,
   metal4 = 5002,

@@ -18,6 +18,7 @@ constexpr auto family_rows = std::to_array<std::pair<Family, const char*>>({
     {Family::apple8, "apple8"},
     {Family::apple9, "apple9"},
     {Family::apple10, "apple10"},
+    {Family::apple11, "apple11"},
     {Family::metal3, "metal3"},
     {Family::metal4, "metal4"},
 });

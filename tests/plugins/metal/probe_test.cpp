@@ -54,6 +54,14 @@ TEST_F(Metal, DescribesAppleSilicon) {
   EXPECT_EQ(logged("queue") + logged("buffer"), 0);
 }
 
+TEST_F(Metal, NamesTheNewestFamilies) {
+  expect_properties(devices_of(macos(26) + m2_max + "families=1001 1010 1011 5001 5002").at(0),
+                    {{"extension.apple10", true},
+                     {"extension.apple11", true},
+                     {"extension.metal4", true},
+                     {"driver.api_version", "4"}});
+}
+
 TEST_F(Metal, TellsAnIntelMacsTwoGpusApart) {
   const auto devices = devices_of(macos(13) + intel_uhd_630 + radeon_pro_5500m);
 
