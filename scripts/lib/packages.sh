@@ -75,4 +75,5 @@ install_for_tests() {
   install_packages "${build_packages[@]}" "${test_packages[@]}" "$@"
   fetch_extras tools "${build_extras[@]}"
   fetch_extras test "${test_extras[@]}"
+  fetch_extras pocl pocl-cpu # Unlike Debian's, it takes SPIR-V.
 }
