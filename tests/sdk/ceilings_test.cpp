@@ -71,6 +71,24 @@ TEST(Workloads, ALeapAlongTheCycleIsSoManyHops) {
   EXPECT_EQ(seen.size(), nodes);
 }
 
+TEST(Workloads, ASparseProductSkipsTheOddColumns) {
+  const Case wanted{"sparse_product", DataType::i8, {1, 1, 2, 3, 8, 5}, "", 7};
+  const Layout layout = layout_of(wanted);
+  const auto check_from_column = [&](std::uint64_t first) {
+    double sum = 0;
+    for (std::uint64_t i = 0; i < 2 * 4; ++i) {
+      for (std::uint64_t j = 0; j < 3; ++j)
+        sum +=
+            input_of(wanted, layout, 0)[i] * input_of(wanted, layout, 1)[j * 8 + i % 4 * 2 + first];
+    }
+    const auto output = static_cast<std::int32_t>(5 * sum);
+    verify::check(wanted, 1, [&](auto /*offset*/, auto to) { std::memcpy(to.data(), &output, 4); });
+  };
+  EXPECT_EQ(layout.operations, 2 * 2 * 3 * 8 * 5);
+  EXPECT_NO_THROW(check_from_column(0));
+  EXPECT_THROW(check_from_column(1), verify::WrongOutput);
+}
+
 // A reciprocal's estimate, with no refinement, is not a division.
 TEST(Workloads, ARoughQuotientFailsTheCheck) {
   const Case wanted{"divide_chain", DataType::f32, {1, 1, 2}, "", 5};

@@ -18,12 +18,14 @@ std::vector<double> column_sums(const Input& matrix, std::uint64_t rows, std::ui
 void check_tile_product(const Run& run) {
   const Shape& shape = run.wanted.shape;
   const std::uint64_t parts = shape[1];
-  const std::vector<double> a = column_sums(run.input(0), shape[2], shape[4]);
+  const std::uint64_t kept = run.layout.inputs[0].count / shape[2];  // Of A's columns.
+  const std::vector<double> a = column_sums(run.input(0), shape[2], kept);
   const std::vector<double> b = column_sums(run.input(1), shape[3], shape[4]);
-  const double tile_sum = std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+  double tile_sum = 0;
+  for (std::uint64_t c = 0; c < kept; ++c) tile_sum += a[c] * b[c * shape[4] / kept];
   const std::uint64_t repeats = shape[5] * run.iterations;
   // Each product of two unit values has a deviation of a third.
-  const double usual_size = std::sqrt(static_cast<double>(shape[2] * shape[3] * shape[4])) / 3;
+  const double usual_size = std::sqrt(static_cast<double>(shape[2] * shape[3] * kept)) / 3;
   for (const std::uint64_t group : run.sample(shape[0], 8)) {
     const std::vector<double> sums = run.values(group * parts, parts);
     const double got = std::accumulate(sums.begin(), sums.end(), 0.0);
@@ -129,13 +131,21 @@ void check_launch(const Run& run) { require_equal(0, run.bits(0, 1)[0], run.iter
 
 std::vector<Reference> ceiling_references() {
   return {
-      {"fma_chain", check_fma_chain},   {"mad_ring", check_ring},
-      {"dot_ring", check_ring},         {"tile_product", check_tile_product},
-      {"read_sum", check_read_sum},     {"stream_write", check_stream_write},
-      {"stream_copy", check_copy},      {"stream_triad", check_stream_triad},
-      {"transfer", check_copy},         {"chase", check_chase},
-      {"launch", check_launch},         {"parallel_chase", check_chase},
-      {"atomic_add", check_atomic_add}, {"divide_chain", check_growth},
+      {"fma_chain", check_fma_chain},
+      {"mad_ring", check_ring},
+      {"dot_ring", check_ring},
+      {"tile_product", check_tile_product},
+      {"sparse_product", check_tile_product},
+      {"read_sum", check_read_sum},
+      {"stream_write", check_stream_write},
+      {"stream_copy", check_copy},
+      {"stream_triad", check_stream_triad},
+      {"transfer", check_copy},
+      {"chase", check_chase},
+      {"launch", check_launch},
+      {"parallel_chase", check_chase},
+      {"atomic_add", check_atomic_add},
+      {"divide_chain", check_growth},
       {"sqrt_chain", check_growth},
   };
 }

@@ -29,6 +29,10 @@
 //   of the whole tile; f64 for f64, i32 for i8 and otherwise f32. Floats must be right to 2% of the
 //   sum's usual size, so a narrow accumulator is emptied into a wider sum as it goes.
 //
+// sparse_product  GROUPSxPARTSxMxNxKxSTEPS, f16 bf16 fp8 i8
+//   As tile_product, where A has zeros in its odd columns, and so two of every four. The input is
+//   the rest: A[i][2 * c] = in(0, i * K / 2 + c). The zeros are counted, as datasheets count them.
+//
 // read_sum   COPIESxCOLUMNSxROWSxRUNxSHIFT, u32
 //   The input is ROWS rows of COLUMNS runs of RUN words. In pass p (0 to n - 1), reader r sums
 //   every run in column (r + p * (SHIFT - 1)) % COLUMNS; moving on keeps it out of a nearer cache.

@@ -40,6 +40,14 @@ Layout tile_product_layout(DataType type, const Shape& shape) {
           .operations = work(2, shape[0], shape[2], shape[3], shape[4], shape[5])};
 }
 
+Layout sparse_product_layout(DataType type, const Shape& shape) {
+  if (shape[4] % 4 != 0)
+    throw std::invalid_argument("sparse_product needs K to be a multiple of 4");
+  Layout layout = tile_product_layout(type, shape);
+  layout.inputs[0].count /= 2;
+  return layout;
+}
+
 Layout read_sum_layout(DataType type, const Shape& shape) {
   const std::uint64_t words = shape[1] * shape[2] * shape[3];
   return {.inputs = {{type, words}},
@@ -91,6 +99,8 @@ std::vector<Operation> ceiling_workloads() {
       row("sqrt_chain", chains, {f32, f64}, operations, growth_layout),
       row("tile_product", "GROUPSxPARTSxMxNxKxSTEPS", {f16, f64, f32, tf32, bf16, fp8, i8},
           operations, tile_product_layout),
+      row("sparse_product", "GROUPSxPARTSxMxNxKxSTEPS", {f16, bf16, fp8, i8}, operations,
+          sparse_product_layout),
       row("read_sum", "COPIESxCOLUMNSxROWSxRUNxSHIFT", {u32}, bytes, read_sum_layout),
       row("stream_write", "WORDS", {u32}, bytes, stream_layout<0, 1>),
       row("stream_copy", "WORDS", {u32}, bytes, stream_layout<1, 2>),
