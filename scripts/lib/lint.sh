@@ -15,7 +15,7 @@ scripts_for() {
 }
 
 lint_format() {
-  files '*.c' '*.h' '*.cpp' '*.hpp' '*.cu' | xargs clang-format-19 --dry-run --Werror
+  files '*.c' '*.h' '*.cpp' '*.hpp' '*.cu' '*.hip' | xargs clang-format-19 --dry-run --Werror
 }
 
 # On the unity sources, so that each header is parsed once for a target. Of the other sources in
