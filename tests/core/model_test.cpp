@@ -5,7 +5,7 @@
 #include "core/fixture.hpp"
 #include "model/probe.hpp"
 #include "model/text.hpp"
-#include "report/units.hpp"
+#include "model/units.hpp"
 
 namespace sonde::test {
 namespace {

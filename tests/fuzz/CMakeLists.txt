@@ -3,7 +3,7 @@ set(core ${PROJECT_SOURCE_DIR}/core/src)
 file(GLOB readers CONFIGURE_DEPENDS ${core}/model/*.cpp ${core}/records/*.cpp ${core}/analysis/*.cpp
   ${core}/snapshot/*.cpp ${core}/fleet/*.cpp ${core}/platform/${SONDE_SYSTEM}/*.cpp)
 add_library(sonde_readers STATIC ${readers}
-  ${core}/report/units.cpp ${core}/platform/files.cpp ${core}/platform/system.cpp
+  ${core}/platform/files.cpp ${core}/platform/system.cpp
   ${core}/cache/stored_json.cpp ${core}/discovery/physical.cpp)
 target_include_directories(sonde_readers PUBLIC ${core} ${core}/../include)
 target_link_libraries(sonde_readers PUBLIC sonde_catalogue sonde_compose sonde_json)

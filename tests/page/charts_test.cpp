@@ -3,9 +3,9 @@
 #include <random>
 #include <sstream>
 
+#include "model/units.hpp"
 #include "page/reading.hpp"
 #include "report/html/plot.hpp"
-#include "report/units.hpp"
 
 namespace sonde::test {
 namespace {

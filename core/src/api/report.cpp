@@ -1,12 +1,12 @@
 #include <sonde/parse.hpp>
 #include <sonde/report.hpp>
 
+#include "model/units.hpp"
 #include "report/advice_report.hpp"
 #include "report/decision_report.hpp"
 #include "report/diagnosis_report.hpp"
 #include "report/machine_text.hpp"
 #include "report/support_report.hpp"
-#include "report/units.hpp"
 
 namespace sonde {
 namespace {

@@ -6,7 +6,7 @@
 #include "model/figures.hpp"
 #include "model/statistics.hpp"
 #include "model/text.hpp"
-#include "report/units.hpp"
+#include "model/units.hpp"
 
 namespace sonde {
 namespace {

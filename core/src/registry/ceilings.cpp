@@ -2,9 +2,9 @@
 
 #include "analysis/roofline.hpp"
 #include "model/text.hpp"
+#include "model/units.hpp"
 #include "registry/bench.hpp"
 #include "registry/budget.hpp"
-#include "report/units.hpp"
 
 namespace sonde {
 namespace {

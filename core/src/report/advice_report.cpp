@@ -1,8 +1,8 @@
 #include "report/advice_report.hpp"
 
 #include "model/text.hpp"
+#include "model/units.hpp"
 #include "report/machine_text.hpp"
-#include "report/units.hpp"
 
 namespace sonde {
 namespace {

@@ -4,7 +4,7 @@
 #include <sonde/parse.hpp>
 
 #include "model/text.hpp"
-#include "report/units.hpp"
+#include "model/units.hpp"
 
 namespace sonde {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "model/figures.hpp"
 #include "model/text.hpp"
-#include "report/units.hpp"
+#include "model/units.hpp"
 
 namespace sonde::fleet {
 namespace {

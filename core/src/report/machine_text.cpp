@@ -5,7 +5,7 @@
 
 #include "model/json.hpp"
 #include "model/text.hpp"
-#include "report/units.hpp"
+#include "model/units.hpp"
 
 namespace sonde {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <sonde/parse.hpp>
 
-#include "report/units.hpp"
+#include "model/units.hpp"
 
 namespace sonde {
 namespace {

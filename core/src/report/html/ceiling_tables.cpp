@@ -1,8 +1,8 @@
 // Every ceiling beside its theoretical limit, in a table for each family of names.
 #include <algorithm>
 
+#include "model/units.hpp"
 #include "report/html/parts.hpp"
-#include "report/units.hpp"
 
 namespace sonde::html {
 namespace {

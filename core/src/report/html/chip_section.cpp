@@ -1,8 +1,8 @@
 // One physical device in full: what it is, and each route's charts, ceilings and advice.
 #include <algorithm>
 
+#include "model/units.hpp"
 #include "report/html/parts.hpp"
-#include "report/units.hpp"
 
 namespace sonde::html {
 namespace {

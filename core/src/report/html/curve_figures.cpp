@@ -3,9 +3,9 @@
 #include <charconv>
 #include <cmath>
 
+#include "model/units.hpp"
 #include "report/html/parts.hpp"
 #include "report/html/plot.hpp"
-#include "report/units.hpp"
 
 namespace sonde::html {
 namespace {

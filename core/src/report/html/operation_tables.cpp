@@ -4,8 +4,8 @@
 
 #include "analysis/support.hpp"
 #include "model/cases.hpp"
+#include "model/units.hpp"
 #include "report/html/parts.hpp"
-#include "report/units.hpp"
 
 namespace sonde::html {
 namespace {

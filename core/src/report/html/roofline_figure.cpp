@@ -3,9 +3,9 @@
 #include <sonde/parse.hpp>
 
 #include "analysis/roofline.hpp"
+#include "model/units.hpp"
 #include "report/html/parts.hpp"
 #include "report/html/plot.hpp"
-#include "report/units.hpp"
 
 namespace sonde::html {
 namespace {

@@ -1,8 +1,8 @@
 // The machine at a glance: a row of figures for each physical device.
 #include <algorithm>
 
+#include "model/units.hpp"
 #include "report/html/parts.hpp"
-#include "report/units.hpp"
 
 namespace sonde::html {
 namespace {

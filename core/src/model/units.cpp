@@ -1,4 +1,4 @@
-#include "report/units.hpp"
+#include "model/units.hpp"
 
 #include <array>
 #include <cmath>
