@@ -243,7 +243,9 @@ struct Parser {
           ->type_name("GLOB")
           ->delimiter(',')
           ->allow_extra_args(false);
-      app.add_flag("--full", arguments.full, "Add curves over size and other details");
+      app.add_flag("--full", arguments.full, "Add more ceilings, and curves over size");
+      add_seconds(app, "--sustained", arguments.sustained,
+                  "Then hold the load, and show any throttling");
       add_seconds(app, "--budget", arguments.budget, "The most time for each device");
     });
     add(top, "ops", "Show which device runs which operation", ops, [this](CLI::App& app) {

@@ -20,6 +20,7 @@ struct Arguments {
   bool physical = false;
   std::vector<std::string> only;
   bool full = false;
+  std::optional<double> sustained;
   std::optional<double> budget;
   bool measure = false;
   std::string operation;

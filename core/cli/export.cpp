@@ -15,7 +15,7 @@ struct Format {
 
 template <auto Write>
 std::string of_machine(Registry& registry) {
-  return Write(*registry.machine());
+  return Write(registry.snapshot().machine);
 }
 
 constexpr Format export_table[] = {
@@ -23,7 +23,7 @@ constexpr Format export_table[] = {
     {"html", page_of},
     {"csv",
      [](Registry& registry) {
-       return formats::csv(*registry.machine(), registry.support(default_cases()));
+       return formats::csv(registry.snapshot().machine, registry.support(default_cases()));
      }},
     {"prometheus", of_machine<formats::prometheus>},
     {"nfd", of_machine<formats::nfd>},

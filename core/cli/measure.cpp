@@ -27,8 +27,11 @@ void remark_on_idle_patterns(const Call& call, const Machine& measured) {
 
 int bench(const Call& call) {
   const Arguments& arguments = call.arguments;
-  const Machine measured =
-      call.registry.bench({arguments.devices, arguments.only, arguments.full, arguments.budget});
+  const Machine measured = call.registry.bench({.devices = arguments.devices,
+                                                .only = arguments.only,
+                                                .full = arguments.full,
+                                                .budget_seconds = arguments.budget,
+                                                .sustained_seconds = arguments.sustained});
   const auto has_figures = [](const Device& device) { return !device.measurements.empty(); };
   const auto is_mistyped = [](const Device& device) {
     return device.skipped == Device::Skipped::unmatched;

@@ -196,9 +196,17 @@ void bind_reports(nb::class_<Registry>& registry) {
   def("status", [](Registry& self, const Names& devices) {
     return report(self.status(devices), Format::json);
   });
-  def("bench", [](Registry& self, Names devices, Names only, bool full, double budget, bool reuse) {
-    const Seconds limit = budget != 0 ? Seconds(budget) : std::nullopt;
-    return report(self.bench({std::move(devices), std::move(only), full, limit, reuse}),
+  def("bench", [](Registry& self, Names devices, Names only, bool full, double budget, bool reuse,
+                  double sustained) {
+    const auto given = [](double seconds) {
+      return seconds != 0 ? Seconds(seconds) : std::nullopt;
+    };
+    return report(self.bench({.devices = std::move(devices),
+                              .only = std::move(only),
+                              .full = full,
+                              .budget_seconds = given(budget),
+                              .reuse = reuse,
+                              .sustained_seconds = given(sustained)}),
                   Format::json);
   });
   def("time", [](Registry& self, const Case& what, Names devices, bool reuse) {

@@ -16,6 +16,8 @@
 //   matmul TYPE RATE [IMPLEMENTATION]                  f32, f64, f16 or bf16, at any shape.
 //   overhead SECONDS                                   Added to each matmul.
 //   jitter SHARE                                       Runs take 1, 1 + SHARE, 1 + 2 SHARE in turn.
+//   tired SHARE, exhausted                             A worker's later cases have this share of
+//                                                      the speed; its third one crashes.
 //   timer SECONDS, watchdog SECONDS, loop_limit N      What every run reports, may take, and does.
 //   wrong [CEILING, TYPE or IMPLEMENTATION]            Its output is all zeros.
 //   on STAGE ACTION

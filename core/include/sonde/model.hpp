@@ -67,6 +67,20 @@ struct Measurement {
   bool cached = false;           // A memory figure from a buffer too small to defeat the caches.
 };
 
+// How a ceiling fared under unbroken load. Figures are in that ceiling's unit.
+struct Sustained {
+  struct Moment {
+    double seconds = 0;  // Since the load began.
+    double value = 0;
+    Properties status;  // As the driver gave it under the load.
+  };
+  std::vector<Moment> moments;
+  double burst = 0;
+  double steady = 0;   // The median of the last third of the moments.
+  double fall = 0;     // The share of the burst's speed that was lost.
+  std::string reason;  // The driver's for throttling, or else what is known of a fall.
+};
+
 // One operation, type and shape, by the implementation that the measurement names.
 struct Timing {
   Case what;
@@ -105,6 +119,7 @@ struct SONDE_API Device {
   std::string fault;    // The name of the first that did.
   // Why a device with no fault was not measured: others have it, or no pattern fits its ceilings.
   enum class Skipped : std::uint8_t { no, busy, unmatched } skipped = Skipped::no;
+  std::map<std::string, Sustained, std::less<>> sustained;  // Only in the answer that held them.
 
   std::string id() const;  // cuda:0
   std::string_view name() const { return properties.text(SONDE_KEY_NAME); }

@@ -51,6 +51,8 @@ struct BenchOptions {
   std::optional<double> budget_seconds = {};  // For each device.
   bool reuse = false;  // Only what the cache lacks, and never on a device that is in use.
   bool yield = false;  // Skip a device that is in use or being measured, even if it is named.
+  // Then hold each ceiling's load for this long. With no `only`, that of the hottest one alone.
+  std::optional<double> sustained_seconds = {};
 };
 
 struct TimingOptions {

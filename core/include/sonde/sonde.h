@@ -201,10 +201,11 @@ typedef struct sonde_measuring {
   uint32_t struct_size;
   int32_t reuse; /* Only what the cache lacks. */
   const char* const* devices;
-  double budget_seconds;   /* For each device. 0 is no limit. */
-  const char* const* only; /* For sonde_measure: patterns of ceilings' names. */
-  int32_t full;            /* For sonde_measure. */
-  uint32_t iterations;     /* For sonde_time. */
+  double budget_seconds;    /* For each device. 0 is no limit. */
+  const char* const* only;  /* For sonde_measure: patterns of ceilings' names. */
+  int32_t full;             /* For sonde_measure. */
+  uint32_t iterations;      /* For sonde_time. */
+  double sustained_seconds; /* For sonde_measure: how long to hold the load, if not 0. */
 } sonde_measuring;
 
 /* These two measure, and store what they find. */

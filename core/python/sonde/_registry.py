@@ -174,9 +174,12 @@ class Registry:
         full: bool = False,
         budget: float = 0,
         reuse: bool = False,
+        sustained: float = 0,
     ) -> "Json":
         """`sonde bench`. A budget of 0 is no limit."""
-        return self._parsed(self._own.bench(_names(devices), _names(only), full, budget, reuse))
+        return self._parsed(
+            self._own.bench(_names(devices), _names(only), full, budget, reuse, sustained)
+        )
 
     def time(self, case: Case, *devices: "Named", reuse: bool = False) -> "Json":
         """`sonde compare --op`."""

@@ -27,11 +27,14 @@ sonde_error* sonde_measure(sonde_registry* registry, const sonde_measuring* meas
                            char** answer) {
   return with_report(registry, format, answer, [&](Registry& own, Format form) {
     const sonde_measuring how = read_sized(measuring);
-    const Machine measured = own.bench({.devices = list_of(how.devices),
-                                        .only = list_of(how.only),
-                                        .full = how.full != 0,
-                                        .budget_seconds = budget_in(how),
-                                        .reuse = how.reuse != 0});
+    const Machine measured = own.bench(
+        {.devices = list_of(how.devices),
+         .only = list_of(how.only),
+         .full = how.full != 0,
+         .budget_seconds = budget_in(how),
+         .reuse = how.reuse != 0,
+         .sustained_seconds =
+             how.sustained_seconds != 0 ? std::optional(how.sustained_seconds) : std::nullopt});
     if (form == Format::json) return report(measured, form);
     std::string text;
     for (const Device& device : measured.devices) text += report(device, form);

@@ -5,6 +5,7 @@
 #include <array>
 #include <sonde/units.hpp>
 
+#include "model/figures.hpp"
 #include "model/text.hpp"
 
 namespace sonde::conformance {
@@ -144,6 +145,11 @@ constexpr std::pair<const char*, Unit> ceiling_units[] = {
     {SONDE_CEILING_MEMORY_TRIAD, Unit::bytes},
     {SONDE_CEILING_CACHE "*.read", Unit::bytes},
     {SONDE_CEILING_SHARED_READ, Unit::bytes},
+    {SONDE_CEILING_IMAGE_READ, Unit::bytes},
+    {SONDE_CEILING_MEMORY_LATENCY ".*", Unit::seconds},
+    {SONDE_CEILING_GEMM "*", Unit::operations},
+    {SONDE_CEILING_ATOMIC_ADD "*", Unit::operations},
+    {SONDE_CEILING_CRYPTO "*", Unit::bytes},
     {"transfer.*", Unit::bytes},
 };
 
@@ -204,7 +210,7 @@ void check_properties(const std::string& backend, const Properties& properties, 
 
 std::optional<Unit> unit_of_ceiling(const std::string& name) {
   for (const auto& [pattern, unit] : ceiling_units) {
-    if (fits(pattern, name.substr(0, name.find('@')))) return unit;
+    if (fits(pattern, std::string(split_point(name).curve))) return unit;
   }
   return std::nullopt;
 }

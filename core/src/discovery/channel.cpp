@@ -17,7 +17,8 @@ void Channel::reset() {
   in_process_.reset();
 }
 
-json::value Channel::exchange(const json::object& request, double deadline_seconds) {
+json::value Channel::exchange(const json::object& request, double deadline_seconds,
+                              const std::function<void()>& while_waiting) {
   settings_.stop_if_cancelled();
   if (source_.entry != nullptr) {
     if (!in_process_)
@@ -36,14 +37,17 @@ json::value Channel::exchange(const json::object& request, double deadline_secon
             settings_.log(SONDE_LOG_DEBUG, source_.path + ": " + clean_text(line.c_str()));
         });
   }
-  return parse_json(worker_->ask(json_text(request), deadline_seconds,
-                                 [this] { settings_.stop_if_cancelled(); }));
+  return parse_json(worker_->ask(json_text(request), deadline_seconds, [&] {
+    settings_.stop_if_cancelled();
+    if (while_waiting) while_waiting();
+  }));
 }
 
-Reply Channel::ask(const json::object& request, double deadline_seconds) {
+Reply Channel::ask(const json::object& request, double deadline_seconds,
+                   const std::function<void()>& while_waiting) {
   Reply reply{.status = SONDE_FAILED, .lost = true};
   try {
-    json::value body = exchange(request, deadline_seconds);
+    json::value body = exchange(request, deadline_seconds, while_waiting);
     return {number_at<sonde_status>(body, "status"), text_at(body, "reason"), std::move(body)};
   } catch (const Cancelled&) {
     reset();

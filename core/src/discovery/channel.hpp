@@ -35,12 +35,15 @@ class Channel {
   ~Channel();
 
   // Starts the worker if there is none. Whatever goes wrong with it is a reply. Throws Cancelled.
-  Reply ask(const json::object& request, double deadline_seconds);
+  // `while_waiting` is called often while a worker is at it.
+  Reply ask(const json::object& request, double deadline_seconds,
+            const std::function<void()>& while_waiting = {});
   // Ends the worker, so that the next request has a fresh one.
   void reset();
 
  private:
-  json::value exchange(const json::object& request, double deadline_seconds);
+  json::value exchange(const json::object& request, double deadline_seconds,
+                       const std::function<void()>& while_waiting);
 
   const Settings& settings_;
   PluginSource source_;

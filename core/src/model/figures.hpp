@@ -1,6 +1,9 @@
-// Comparing figures of one ceiling, whether it is a rate or a time.
+// What a ceiling's name tells, and comparing its figures, whether they are rates or times.
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <charconv>
 #include <sonde/model.hpp>
 
 namespace sonde {
@@ -10,9 +13,32 @@ inline double speed_ratio(double value, double reference, Unit unit) {
   return unit == Unit::seconds ? reference / value : value / reference;
 }
 
-// NAME@BYTES. Near a cache's edge, such a figure leaps from run to run.
-inline bool is_curve_point(std::string_view ceiling) {
-  return ceiling.find('@') != std::string_view::npos;
+struct CurvePoint {
+  std::string_view curve;
+  std::uint64_t bytes = 0;
+};
+
+// Of NAME@BYTES. Any other ceiling gives its whole name, and 0.
+inline CurvePoint split_point(std::string_view ceiling) {
+  const std::size_t at = ceiling.find('@');
+  if (at == std::string_view::npos) return {ceiling};
+  std::uint64_t bytes = 0;
+  const char* const end = ceiling.data() + ceiling.size();
+  const bool is_size = std::from_chars(ceiling.data() + at + 1, end, bytes).ptr == end && bytes > 0;
+  return is_size ? CurvePoint{ceiling.substr(0, at), bytes} : CurvePoint{ceiling};
+}
+
+// Near a cache's edge, such a figure leaps from run to run.
+inline bool is_curve_point(std::string_view ceiling) { return split_point(ceiling).bytes != 0; }
+
+// The first word of a name, after its place in a report: arithmetic first, then from the nearest
+// memory to the farthest, then any others.
+inline std::pair<std::size_t, std::string_view> family_of(std::string_view ceiling) {
+  constexpr auto usual =
+      std::to_array<std::string_view>({"compute", "matrix", "gemm", "crypto", "shared", "cache",
+                                       "memory", "image", "atomic", "transfer", "launch"});
+  const std::string_view family = ceiling.substr(0, ceiling.find('.'));
+  return {std::ranges::find(usual, family) - usual.begin(), family};
 }
 
 // The host's memory, processors and slots have a part in it, and not only the device.

@@ -193,6 +193,16 @@ json::object origin_json(const Machine& machine) {
   return {{"host", machine.host}, {"taken_at", format_time(machine.taken_at)}};
 }
 
+json::value to_json(const Sustained& held) {
+  json::object object{{"burst", held.burst}, {"steady", held.steady}, {"fall", held.fall}};
+  if (!held.reason.empty()) object["reason"] = held.reason;
+  object["moments"] = array_of(held.moments, [](const Sustained::Moment& moment) {
+    return json::object{
+        {"seconds", moment.seconds}, {"value", moment.value}, {"status", to_json(moment.status)}};
+  });
+  return object;
+}
+
 json::value to_json(const Device& device) {
   json::object object{{"id", device.id()},
                       {"backend", device.backend},
@@ -204,6 +214,7 @@ json::value to_json(const Device& device) {
   object["properties"] = to_json(device.properties);
   object["measurements"] = object_of(device.measurements);
   object["failures"] = object_of(device.failures);
+  if (!device.sustained.empty()) object["sustained"] = object_of(device.sustained);
   return object;
 }
 

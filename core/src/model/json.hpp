@@ -24,6 +24,7 @@ json::value to_json(const Measurement& measurement);
 json::value to_json(const Case& what);
 json::value to_json(const Operations& operations);
 json::value to_json(const Record& record);
+json::value to_json(const Sustained& held);
 json::value to_json(const Device& device);
 json::value to_json(const Machine& machine);
 json::value to_json(const Status& status);

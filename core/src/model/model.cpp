@@ -32,8 +32,18 @@ std::optional<double> Device::measured(std::string_view ceiling) const {
 }
 
 std::optional<double> Device::theory(std::string_view ceiling) const {
-  if (ceiling == SONDE_CEILING_MEMORY_WRITE || ceiling == SONDE_CEILING_MEMORY_COPY ||
-      ceiling == SONDE_CEILING_MEMORY_TRIAD) {
+  if (const std::string_view gemm = SONDE_CEILING_GEMM; ceiling.starts_with(gemm)) {
+    const std::string type(ceiling.substr(gemm.size()));
+    if (properties.text(SONDE_KEY_TYPE + type) == "matrix")
+      return theory(SONDE_CEILING_MATRIX + type);
+    return std::max(theory(SONDE_CEILING_MATRIX + type), theory(SONDE_CEILING_COMPUTE + type));
+  }
+  if (const std::string_view sparse = ".sparse"; ceiling.ends_with(sparse)) {
+    const std::optional<double> dense = theory(ceiling.substr(0, ceiling.size() - sparse.size()));
+    return dense ? std::optional(2 * *dense) : std::nullopt;
+  }
+  if (ceiling == SONDE_CEILING_IMAGE_READ || ceiling == SONDE_CEILING_MEMORY_WRITE ||
+      ceiling == SONDE_CEILING_MEMORY_COPY || ceiling == SONDE_CEILING_MEMORY_TRIAD) {
     ceiling = SONDE_CEILING_MEMORY_READ;
   }
   const std::optional<double> limit =

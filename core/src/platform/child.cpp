@@ -191,7 +191,7 @@ bool Child::has_ended() {
     ending_ = "ended without an answer";  // The host ignores or reaps its children.
   } else if (state.si_pid != 0 && state.si_code == CLD_EXITED) {
     ending_ = "exited with status " + std::to_string(state.si_status) + " without an answer";
-  } else if (state.si_pid != 0) {
+  } else if (state.si_pid != 0 && state.si_code != CLD_STOPPED) {  // macOS reports that too.
     const std::string name = os::signal_name(state.si_status);
     ending_ = "crashed with signal " + std::to_string(state.si_status) +
               (name.empty() ? "" : " (SIG" + name + ")");

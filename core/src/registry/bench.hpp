@@ -5,7 +5,13 @@
 namespace sonde {
 
 // Measures a device's ceilings and stores them. The answer has this run's figures and failures.
-Device measure_ceilings(DeviceSession& session, const BenchOptions& options);
+Device measure_ceilings(DeviceSession& session, BenchOptions options);
+
+// Keeps the device at work on one offer, and records the course in `result` beside the offer's
+// figure there. The answer says why, if that ended early.
+Attempt sustain(DeviceSession& session, const Offer& offer, double seconds, Device& result);
+// The ceiling that draws the most power, of those that are offered.
+std::string hottest_ceiling(const std::vector<Offer>& offers);
 
 Attempt time_run(DeviceSession& session, const Case& run, const Sampling& sampling);
 // Times many shapes of matmul in one type, for a model to learn from, and stores the timings.

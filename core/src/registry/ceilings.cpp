@@ -1,6 +1,7 @@
 #include <set>
 
 #include "analysis/roofline.hpp"
+#include "model/figures.hpp"
 #include "model/text.hpp"
 #include "model/units.hpp"
 #include "registry/bench.hpp"
@@ -30,7 +31,7 @@ void reject_if_impossible(Attempt& attempt, const Device& device, const std::str
 }
 
 bool is_better(const Measurement& one, const Measurement& other) {
-  return one.unit == Unit::seconds ? one.value < other.value : one.value > other.value;
+  return speed_ratio(one.value, other.value, one.unit) > 1;
 }
 
 void add_attempt(Device& result, const std::string& ceiling, const Attempt& attempt) {
@@ -69,7 +70,11 @@ void keep_figures(const DeviceSession& session, const Device& result,
 
 }  // namespace
 
-Device measure_ceilings(DeviceSession& session, const BenchOptions& options) {
+Device measure_ceilings(DeviceSession& session, BenchOptions options) {
+  if (options.sustained_seconds) {
+    options.reuse = false;
+    if (options.only.empty()) options.only = {hottest_ceiling(session.offers())};
+  }
   const Budget budget(options.budget_seconds);
   Device result = session.device();
   result.measurements.clear();
@@ -108,6 +113,20 @@ Device measure_ceilings(DeviceSession& session, const BenchOptions& options) {
     if (attempt.measurement) reject_if_impossible(attempt, result, offer.ceiling);
     if (attempt.wrong_output) wrong.insert(offer.ceiling);
     add_attempt(result, offer.ceiling, attempt);
+  }
+
+  // Last, so that every burst was measured on a device that was still cool.
+  for (const Offer* offer : chosen) {
+    const auto best = result.measurements.find(offer->ceiling);
+    if (!options.sustained_seconds || best == result.measurements.end() ||
+        best->second.implementation != offer->implementation)
+      continue;
+    const Attempt ending = sustain(session, *offer, *options.sustained_seconds, result);
+    if (ending.wrong_output) {
+      wrong.insert(offer->ceiling);
+      result.measurements.erase(best);
+    }
+    if (!ending.reason.empty()) add_attempt(result, offer->ceiling, ending);
   }
 
   if (!result.faulty) {

@@ -48,6 +48,9 @@ std::vector<Status> Registry::status(const std::vector<std::string>& devices) co
 }
 
 Machine Registry::bench(const BenchOptions& options) {
+  if (const auto seconds = options.sustained_seconds;
+      seconds && !(*seconds >= 1 && *seconds <= 86400))
+    throw InputError("a load can be sustained for 1 to 86400 seconds");
   std::vector<Device> measured;
   const bool named = !options.devices.empty() && !options.reuse;
   const Claim claim = named ? Claim::named : Claim::usual;

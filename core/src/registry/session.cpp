@@ -4,6 +4,7 @@
 #include <sonde/parse.hpp>
 
 #include "measure/service.hpp"
+#include "platform/clock.hpp"
 
 namespace sonde {
 namespace {
@@ -148,7 +149,8 @@ Sampling DeviceSession::usual_sampling() const {
   return sampling;
 }
 
-Attempt DeviceSession::measure(const Offer& offer, Sampling sampling) {
+Attempt DeviceSession::measure(const Offer& offer, Sampling sampling,
+                               const std::function<void()>& meanwhile) {
   if (!obstacle_.reason.empty() || (!is_open_ && !open()))
     return {.reason = obstacle_.reason,
             .faulty = obstacle_.faulty,
@@ -163,9 +165,9 @@ Attempt DeviceSession::measure(const Offer& offer, Sampling sampling) {
   if (!std::exchange(is_warm_, true))
     sampling.warm_up_seconds = std::min(0.05, sampling.budget_seconds);
 
-  const Reply reply =
-      channel_.ask({{"do", "measure"}, {"offer", to_json(offer)}, {"sampling", to_json(sampling)}},
-                   settings_.timeout() + sampling.budget_seconds);
+  const Reply reply = channel_.ask(
+      {{"do", "measure"}, {"offer", to_json(offer)}, {"sampling", to_json(sampling)}},
+      settings_.timeout() + sampling.warm_up_seconds + sampling.budget_seconds, meanwhile);
   if (reply.ok()) {
     cache_.depend_on(reply.body.at("libraries").as_object());
     return {measurement_from(reply.body.at("measurement"))};
@@ -181,6 +183,21 @@ Attempt DeviceSession::measure(const Offer& offer, Sampling sampling) {
       obstacle_ = {.reason = "not measured after " + what + " failed", .faulty = true};
   }
   return failure;
+}
+
+Attempt DeviceSession::measure_and_watch(const Offer& offer, const Sampling& sampling,
+                                         Properties& status) {
+  if (!watcher_) watcher_.emplace(settings_, route_.source, route_.part.environment);
+  const platform::Stopwatch clock;
+  std::optional<Status> seen;
+  Attempt attempt = measure(offer, sampling, [&] {
+    if (!seen && 2 * clock.seconds() > sampling.warm_up_seconds)
+      seen = ask_status(*watcher_, settings_, device_, route_);
+  });
+  // A plugin in this process leaves no time of waiting, so it is asked just after the run.
+  if (!seen && attempt.measurement) seen = ask_status(channel_, settings_, device_, route_);
+  if (seen) status = std::move(seen->properties);
+  return attempt;
 }
 
 }  // namespace sonde

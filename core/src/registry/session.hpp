@@ -51,7 +51,11 @@ class DeviceSession {
   void ignore_share() { checks_share_ = false; }
 
   Sampling usual_sampling() const;
-  Attempt measure(const Offer& offer, Sampling sampling);
+  Attempt measure(const Offer& offer, Sampling sampling,
+                  const std::function<void()>& meanwhile = {});
+  // Also gives the device's status from the middle of the run: a driver forgets its reasons for
+  // throttling once the load has gone.
+  Attempt measure_and_watch(const Offer& offer, const Sampling& sampling, Properties& status);
 
  private:
   void check_status();
@@ -66,6 +70,7 @@ class DeviceSession {
   CapabilityCache cache_;
   platform::FileLock lock_;
   Channel channel_;
+  std::optional<Channel> watcher_;
   std::optional<std::vector<Offer>> offers_;
   Attempt obstacle_;
   std::uint64_t memory_bytes_ = 0;

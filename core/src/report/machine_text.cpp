@@ -1,8 +1,8 @@
 #include "report/machine_text.hpp"
 
 #include <algorithm>
-#include <charconv>
 
+#include "model/figures.hpp"
 #include "model/json.hpp"
 #include "model/text.hpp"
 #include "model/units.hpp"
@@ -34,22 +34,34 @@ std::string notes_on(const Measurement& measurement) {
   return join(notes, ", ");
 }
 
-// A point on a curve is NAME@BYTES.
-std::pair<std::string_view, std::uint64_t> split_point(std::string_view name) {
-  const std::size_t at = name.find('@');
-  std::uint64_t bytes = 0;
-  if (at != std::string_view::npos) std::from_chars(name.begin() + at + 1, name.end(), bytes);
-  return {bytes != 0 ? name.substr(0, at) : name, bytes};
+// The curves come last.
+auto ceiling_order(std::string_view name) {
+  const auto [curve, bytes] = split_point(name);
+  return std::tuple(bytes != 0, family_of(name), curve, bytes);
 }
 
-// Arithmetic first, then from the nearest memory to the farthest, then the curves.
-auto ceiling_order(std::string_view name) {
-  constexpr auto families = std::to_array<std::string_view>(
-      {"compute.", "matrix.", "shared.", "cache.", "memory.", "transfer.", "launch."});
-  const auto [curve, bytes] = split_point(name);
-  const auto* family = std::ranges::find_if(
-      families, [&](std::string_view prefix) { return name.starts_with(prefix); });
-  return std::tuple(bytes != 0, family - families.begin(), curve, bytes);
+void write_sustained(Page& page, const std::string& name, const Sustained& held, Unit unit) {
+  const auto live = [](const Sustained::Moment& moment, std::string_view key) {
+    const Property* found = moment.status.find(key);
+    return found != nullptr ? format_property(key, *found) : "";
+  };
+  page.gap();
+  page.line("  " + name + " held for " + format_seconds(held.moments.back().seconds) + ": " +
+            format_quantity(held.burst, unit) + " in a burst, " +
+            format_quantity(held.steady, unit) + " steady, " +
+            (held.fall > 0 ? "a fall of " + format_percent(held.fall) : "no fall"));
+  if (!held.reason.empty()) page.line("  Reason: " + held.reason);
+  constexpr std::size_t most_rows = 10;
+  const std::size_t count = std::min(held.moments.size(), most_rows);
+  std::vector<Page::Row> rows;
+  for (std::size_t row = 1; row <= count; ++row) {
+    const Sustained::Moment& moment = held.moments[row * held.moments.size() / count - 1];
+    rows.push_back({format_seconds(moment.seconds), format_quantity(moment.value, unit),
+                    live(moment, SONDE_KEY_CURRENT_CLOCK), live(moment, SONDE_KEY_POWER),
+                    live(moment, SONDE_KEY_TEMPERATURE), live(moment, SONDE_KEY_THROTTLING)});
+  }
+  page.table({"AFTER", "MEASURED", "CLOCK", "POWER", "TEMPERATURE", "THROTTLING"}, std::move(rows),
+             "rrrrr", 2);
 }
 
 }  // namespace
@@ -171,6 +183,8 @@ void write_ceilings(Page& page, const Device& device) {
              "lrrr", 2);
   for (const auto& [name, reason] : device.failures)
     page.line("  " + (name == "device" ? "not measured" : name) + ": " + reason);
+  for (const auto& [name, held] : device.sustained)
+    write_sustained(page, name, held, device.measurements.at(name).unit);
 }
 
 }  // namespace sonde

@@ -23,7 +23,7 @@
 //   is counted. Output, for each lane: the sum of every x. It grows with each step, and may be out
 //   by a few units in the last place for each, since not every device rounds these exactly.
 //
-// tile_product  GROUPSxPARTSxMxNxKxSTEPS, f64 tf32 f16 bf16 fp8 i8
+// tile_product  GROUPSxPARTSxMxNxKxSTEPS, f64 f32 tf32 f16 bf16 fp8 i8
 //   Every group adds A * B^T to an M by N tile, n * STEPS times, with A[i][k] = in(0, i * K + k)
 //   and B[j][k] = in(1, j * K + k). Output, PARTS for each group: partial sums, split in any way,
 //   of the whole tile; f64 for f64, i32 for i8 and otherwise f32. Floats must be right to 2% of the

@@ -379,6 +379,11 @@ static sonde_status open_case(const sonde_host* host, sonde_device* device,
   the_bench.seconds = seconds_of(&the_bench);
   own->unit = SONDE_UNIT_OPERATIONS;
   own->work = (double)the_bench.shape[0];
+  static int opened;
+  if (opened++ > 0) {
+    the_bench.seconds /= number(setting("tired", device->key, "1"));
+    if (setting("exhausted", device->key, NULL) != NULL && opened > 2) abort();
+  }
   *bench = &the_bench;
   return reach(host, "open", device->key, name, wanted->implementation);
 }

@@ -1,5 +1,6 @@
 #include <array>
 
+#include "model/figures.hpp"
 #include "model/names.hpp"
 #include "report/formats/chips.hpp"
 #include "report/formats/formats.hpp"
@@ -103,8 +104,7 @@ void expose_device(Exposition& metrics, const Device& device) {
     metrics.add(memory_gauge, labels, *bytes);
 
   for (const auto& [ceiling, figure] : device.measurements) {
-    const bool is_point_of_curve = ceiling.find('@') != std::string::npos;
-    if (is_point_of_curve) continue;
+    if (is_curve_point(ceiling)) continue;
     const std::string own = labels + "," + label("ceiling", ceiling);
     metrics.add(figure_gauges.at(static_cast<std::size_t>(figure.unit)), own, figure.value);
     metrics.add(spread_gauge, own, figure.spread);

@@ -1,6 +1,7 @@
 // Every ceiling beside its theoretical limit, in a table for each family of names.
 #include <algorithm>
 
+#include "model/figures.hpp"
 #include "model/units.hpp"
 #include "report/html/parts.hpp"
 
@@ -15,14 +16,6 @@ struct CeilingRow {
 };
 
 using Family = std::map<std::string_view, CeilingRow>;
-
-// Arithmetic first, then from the nearest memory to the farthest, then any others by name.
-std::pair<std::size_t, std::string_view> family_of(std::string_view ceiling) {
-  constexpr auto usual = std::to_array<std::string_view>(
-      {"compute", "matrix", "shared", "cache", "memory", "transfer", "launch"});
-  const std::string_view family = ceiling.substr(0, ceiling.find('.'));
-  return {std::ranges::find(usual, family) - usual.begin(), family};
-}
 
 Html ceiling_row(const Device& device, std::string_view name, const CeilingRow& row, double most) {
   const Measurement* measured = row.measured;
@@ -81,7 +74,7 @@ Html ceiling_tables(const Device& device) {
   std::map<std::pair<std::size_t, std::string_view>, Family> families;
   bool disturbed = false;
   for (const auto& [name, measurement] : device.measurements) {
-    if (size_on_curve(name) > 0) continue;
+    if (is_curve_point(name)) continue;
     families[family_of(name)][name] = {&measurement, device.theory(name).value_or(0)};
     disturbed = disturbed || measurement.disturbed;
   }

@@ -1,8 +1,8 @@
 // Bandwidth and latency against size: a chart for each NAME that has ceilings called NAME@BYTES.
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
+#include "model/figures.hpp"
 #include "model/units.hpp"
 #include "report/html/parts.hpp"
 #include "report/html/plot.hpp"
@@ -15,9 +15,8 @@ using Curve = std::map<std::uint64_t, const Measurement*>;
 std::map<std::string_view, Curve> curves_of(const Device& device) {
   std::map<std::string_view, Curve> curves;
   for (const auto& [name, measurement] : device.measurements) {
-    const std::uint64_t bytes = size_on_curve(name);
-    if (bytes > 0 && is_plottable(measurement.value))
-      curves[std::string_view(name).substr(0, name.find('@'))][bytes] = &measurement;
+    const auto [curve, bytes] = split_point(name);
+    if (bytes > 0 && is_plottable(measurement.value)) curves[curve][bytes] = &measurement;
   }
   return curves;
 }
@@ -74,14 +73,6 @@ Html draw_curve(const Device& device, const Curve& curve, const std::string& tit
 }
 
 }  // namespace
-
-std::uint64_t size_on_curve(std::string_view ceiling) {
-  const std::size_t at = ceiling.find('@');
-  std::uint64_t bytes = 0;
-  if (at == std::string_view::npos) return 0;
-  const auto [end, error] = std::from_chars(ceiling.begin() + at + 1, ceiling.end(), bytes);
-  return end == ceiling.end() ? bytes : 0;
-}
 
 Html curve_figures(const Device& device) {
   Html rates;

@@ -38,8 +38,6 @@ Html marks_of(const Measurement& measurement);
 Html meter(double bar, double track, bool disturbed);
 // Folded, unless `open`.
 Html fold(std::string_view kind, bool open, const Html& title, const Html& content);
-// The BYTES of a ceiling called NAME@BYTES, and otherwise 0.
-std::uint64_t size_on_curve(std::string_view ceiling);
 // The name of the device's fastest FAMILY.TYPE ceiling, measured or else in theory. Empty if none.
 std::string fastest_ceiling(const Device& device, std::string_view family);
 
