@@ -1,6 +1,7 @@
-"""Prints each target with its figure, its peer and whether it is met. Run it on an idle machine.
+"""Prints each target with its figure, its peer and whether it is met, and then the gaps.
 
-The exit status is 1 if a target is missed or a run fails. A missing peer or device is skipped.
+Run it on an idle machine. The exit status is 1 if a target is missed or a run fails. A missing peer
+or device is skipped.
 """
 
 import argparse
@@ -8,14 +9,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import cpu, decisions, embedding, gpu, operations, portable, startup
+from . import calls, cpu, decisions, embedding, fleet, full, gpu, operations, portable, startup
 from .harness import Harness, extra
 from .report import Report
 
 SECTIONS = {
     "cpu": cpu,
+    "full": full,
     "startup": startup,
     "embedding": embedding,
+    "calls": calls,
+    "fleet": fleet,
     "portable": portable,
     "gpu": gpu,
     "operations": operations,

@@ -1,25 +1,19 @@
 """Whether predictions and choices are right, and what they cost."""
 
-import shutil
+import json
 from functools import partial
+from itertools import groupby
+from statistics import median
 
 from . import prediction, recorded, regret
 from .cpu import CPU
-from .embedding import microbenchmarks
 from .harness import Case, Harness, random_shape
-from .report import Peer, Report, Target
+from .report import Own, Report, RunError, Target
 from .startup import hyperfine
 
 RECORDED_TIMINGS = 100_000
 # The most seconds, by the first word of a benchmark's name.
 QUERY_TARGETS = {"predict,": Target(most=2e-6), "select": Target(most=10e-6)}
-
-
-def copy_of(harness: Harness) -> Harness:
-    """With the same measurements, and no recorded data."""
-    copy = harness.fresh()
-    shutil.copytree(harness.cache, copy.cache)
-    return copy
 
 
 def recording(harness: Harness, report: Report) -> None:
@@ -38,14 +32,26 @@ def recording(harness: Harness, report: Report) -> None:
     command = (harness.program("sonde"), "list")
     after, before = harness.in_turn(*(partial(hyperfine, h, command, 200) for h in (full, empty)))
     # A tenth is allowed for the noise in a process this short.
-    report.add("sonde list after that", after, "s", Target(most=1.1), Peer("with none", before))
+    report.add("sonde list after that", after, "s", Target(most=1.1), Own("with none", before))
 
 
-def queries(calibrated: Harness, report: Report) -> None:
-    program = calibrated.program("sonde_queries")
-    timings = recorded.matmul_timings("f32")
-    recorded.add_cards(calibrated, timings, 7)
-    microbenchmarks(calibrated, report, program, QUERY_TARGETS)
+def queries(harness: Harness, report: Report) -> None:
+    recorded.add_cards(harness, recorded.matmul_timings("f32"), 7)
+    output = harness.run(
+        harness.program("sonde_queries"),
+        "--benchmark_format=json",
+        f"--benchmark_repetitions={harness.scaled(5, 1)}",
+        f"--benchmark_min_time={harness.scaled(0.3, 0.05)}",
+    )
+    runs = [run for run in json.loads(output)["benchmarks"] if run["run_type"] == "iteration"]
+    for name, group in groupby(runs, lambda run: run["run_name"]):
+        repeats = list(group)
+        with report.attempt(name):
+            for repeat in repeats:
+                if repeat.get("error_occurred"):
+                    raise RunError(repeat["error_message"])
+            seconds = 1e-9 * median(repeat["real_time"] for repeat in repeats)
+            report.add(name, seconds, "s", QUERY_TARGETS.get(name.split()[0]))
 
 
 def run(harness: Harness, report: Report) -> None:
@@ -54,9 +60,9 @@ def run(harness: Harness, report: Report) -> None:
     checks = {
         "prediction on the live CPU": partial(prediction.on_live_cpu, calibrated),
         "prediction on the recorded H100": partial(prediction.on_recorded_h100, calibrated),
-        "regret": partial(regret.run, copy_of(calibrated)),
+        "regret": partial(regret.run, calibrated.copy()),
         "recording": partial(recording, harness),
-        "queries": partial(queries, copy_of(calibrated)),
+        "queries": partial(queries, calibrated.copy()),
     }
     for name, check in checks.items():
         with report.attempt(name):

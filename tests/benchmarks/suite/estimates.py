@@ -4,7 +4,7 @@ import json
 
 from .cpu import CPU
 from .harness import Case, Harness, extra
-from .report import Peer, Report
+from .report import Own, Report
 
 OPERATIONS = (
     "ecdsa_verify",
@@ -33,7 +33,7 @@ def compare(harness: Harness, report: Report, op: str) -> str:
     ]
     pairs.sort(key=lambda pair: pair[0] / pair[1])
     measured, composed = pairs[len(pairs) // 2]
-    report.add(f"{op}, by its library", measured, "s", peer=Peer("composed", composed))
+    report.add(f"{op}, by its library", measured, "s", peer=Own("composed", composed))
     low, high = (measured / composed for measured, composed in (pairs[0], pairs[-1]))
     return f'{{"{op}", {{{low:.3g}, {high:.3g}}}}},'
 

@@ -8,10 +8,10 @@ from math import prod
 from pathlib import Path
 from statistics import median
 
-from . import streaming
+from . import full, streaming
 from .cpu import CPU
 from .harness import Case, Harness, Json, random_shape, timed
-from .report import Peer, Report, Target, UnavailableError
+from .report import Limit, Own, Peer, Report, Target, UnavailableError
 
 CUDA = "cuda:0"
 PYTORCH = Path(__file__).parent.parent / "peers/pytorch.py"
@@ -28,6 +28,26 @@ H100_CEILINGS = {
     "matrix.i8": 1860e12,
     "memory.read": 3150e9,
 }
+# clpeak 2.1 through CUDA on an H100 SXM: its best figure for each ceiling, and its whole run.
+H100_CLPEAK = {
+    "compute.f16.mixed": 58.66e12,
+    "compute.bf16.mixed": 64.02e12,
+    "compute.i32": 33.48e12,
+    "compute.i8": 114.1e12,
+    "gemm.f32": 54.20e12,
+    "gemm.f64": 65.46e12,
+    "gemm.tf32": 481.0e12,
+    "gemm.f16": 830.3e12,
+    "gemm.bf16": 855.6e12,
+    "gemm.fp8": 1587e12,
+    "gemm.i8": 1578e12,
+    "shared.read": 28.27e12,
+    "image.read": 2119e9,
+    "transfer.to_device": 55.24e9,
+    "transfer.to_host": 55.35e9,
+    "launch.latency": 8.99e-6,
+}
+H100_CLPEAK_SECONDS = 65.1
 # PyTorch 2.11 on an H100 SXM, for where it is not installed.
 H100_PYTORCH_SECONDS = {
     Case("softmax", (16384, 4096)): 226.5e-6,
@@ -68,6 +88,13 @@ class Card:
                     value = median(ceilings[name] for _, ceilings in runs)
                     self.report.add(name, value, unit_of(name), self.on_h100(Target(least=least)))
 
+    def full_bench(self) -> None:
+        self.harness.ceilings(CUDA, "--full")  # Compiles its kernels.
+        runs = full.Runs(self.harness, CUDA)
+        if self.is_h100:
+            runs.against_clpeak(self.report, "clpeak, recorded", H100_CLPEAK, H100_CLPEAK_SECONDS)
+        runs.report_all(self.report)
+
     def route(self, backend: str) -> None:
         routes = [
             device["id"]
@@ -89,7 +116,7 @@ class Card:
         target = self.on_h100(Target(least=SHARE_OF_CUDA[backend]))
         for name in ("compute.f32", "memory.read", "memory.write", "memory.copy", "memory.triad"):
             value, native = (median(each[name] for each in side) for side in (ours, cuda))
-            self.report.add(f"{route} {name}", value, unit_of(name), target, Peer(CUDA, native))
+            self.report.add(f"{route} {name}", value, unit_of(name), target, Own(CUDA, native))
 
     def against_pytorch(self, case: Case) -> None:
         sonde = partial(self.harness.seconds, CUDA, case)
@@ -137,7 +164,7 @@ class Card:
             partial(self.harness.ceiling, CUDA, "memory.copy"),
         )
         copy_seconds = 2 * 4 * prod(case.shape) / bandwidth  # A copy counts reads and writes.
-        peer = Peer("two copies", 2 * copy_seconds)
+        peer = Limit("two copies", 2 * copy_seconds)
         self.report.add(str(case), seconds, "s", self.on_h100(Target(most=3)), peer)
 
     def all_operations(self) -> None:
@@ -162,6 +189,7 @@ def run(harness: Harness, report: Report) -> None:
     report.note(card.device["name"])
     checks = {
         "ceilings": card.ceilings,
+        "sonde bench --full": card.full_bench,
         **{backend: partial(card.route, backend) for backend in SHARE_OF_CUDA},
         "streaming operations": partial(streaming.run, harness, report, card.device),
         **{str(case): partial(card.against_pytorch, case) for case in card.pytorch_cases()},

@@ -59,6 +59,23 @@ class Harness:
         folder = Path(tempfile.mkdtemp(dir=self.folder))
         return replace(self, folder=folder, variables=self.variables | variables)
 
+    def copy(self) -> "Harness":
+        """The same, with a cache and data of its own that begin as these are."""
+        copy = self.fresh()
+        for name in ("cache", "data"):
+            if (self.folder / name).exists():
+                # Sonde replaces a file and never changes one, so links serve.
+                shutil.copytree(self.folder / name, copy.folder / name, copy_function=os.link)
+        return copy
+
+    def with_package(self) -> tuple["Harness", Path]:
+        """The same, and an interpreter that can import sonde under it."""
+        tools = self.build.parent / "python"
+        if not (tools / "module/package").exists():
+            raise UnavailableError("the Python package is not built: run tests/python/make-package")
+        variables = self.variables | {"PYTHONPATH": str(tools / "module/package")}
+        return replace(self, variables=variables), tools / "bin/python"
+
     def scaled(self, full: T, quick: T) -> T:
         return quick if self.quick else full
 
@@ -130,6 +147,20 @@ class Harness:
         """Of a whole sonde process."""
         return timed(lambda: self.sonde(*arguments))[0]
 
+    def process_seconds(self, command: tuple[Word, ...], runs: int, *options: str) -> float:
+        """The median of a short process, started without a shell."""
+        results = self.folder / "hyperfine.json"
+        words = shlex.join([installed(str(command[0])), *map(str, command[1:])])
+        self.run("hyperfine", "-N", f"--runs={runs}", f"--export-json={results}", *options, words)
+        return json.loads(results.read_text())["results"][0]["median"]
+
+    def usage(self, *arguments: Word) -> tuple[float, int]:
+        """The seconds and the peak resident bytes of a sonde process."""
+        # A child of this process would begin with the interpreter's peak.
+        output = self.folder / "peak"
+        command = ("time", "--format=%M", f"--output={output}", self.program("sonde"), *arguments)
+        return timed(lambda: self.run(*command))[0], 1024 * int(output.read_text())
+
     def in_turn(self, *runs: Callable[[], float]) -> list[float]:
         """Each one's median. They alternate, so that noise and drift fall on all alike."""
         samples: list[list[float]] = [[] for _ in runs]
@@ -155,6 +186,13 @@ class Ceilings:
             reason = self._device.get("failures", {}).get(name, "it is not offered")
             raise RunError(f"{self._device['id']} gave no {name}: {reason}")
         return self._device["measurements"][name]["value"]
+
+    def theory(self, name: str) -> float:
+        """0 if it has none."""
+        return property_of(self._device, f"theory.{name}")
+
+    def unit(self, name: str) -> str:
+        return self._device["measurements"][name]["unit"]
 
     def named(self, prefix: str) -> list[str]:
         return [name for name in self._device["measurements"] if name.startswith(prefix)]

@@ -5,8 +5,9 @@ from math import prod
 
 from . import estimates, streaming
 from .cpu import CPU
-from .harness import Case, Harness, Json, number_in, property_of, random_shape
-from .report import Peer, Report, RunError, Target, UnavailableError
+from .full import openssl_speed
+from .harness import Case, Harness, Json, random_shape
+from .report import Limit, Peer, Report, RunError, Target, UnavailableError
 
 ROWS = ((64, 4096), (64, 4096))
 # The range of each dimension of a random shape.
@@ -20,11 +21,23 @@ RANGES = {
     "matmul": ((32, 2048),) * 3,
     "sha256": ((1024, 16384), (64, 8192)),
 }
+# Tiny, huge, and lopsided in each way.
+EXTREMES = {
+    "matmul": (
+        ((1, 8),) * 3,
+        ((2500, 3500),) * 3,
+        ((1, 4), (2048, 8192), (2048, 8192)),
+        ((8, 48), (8, 48), (50_000, 200_000)),
+    ),
+    "softmax": (((1, 4), (2, 32)), ((1, 4), (1 << 20, 1 << 22)), ((1 << 18, 1 << 20), (2, 12))),
+}
 
 
 def cases_for(harness: Harness, default: Case) -> list[Case]:
     chance = harness.random(default.op)
-    shapes = [random_shape(chance, *RANGES[default.op]) for _ in range(harness.scaled(3, 0))]
+    extremes = EXTREMES.get(default.op, ())
+    drawn = [RANGES[default.op]] * (2 if extremes else 3) + [*extremes]
+    shapes = [random_shape(chance, *ranges) for ranges in harness.scaled(drawn, [])]
     return [default, *(Case(default.op, shape, default.dtype) for shape in shapes)]
 
 
@@ -50,14 +63,19 @@ def against_libraries(harness: Harness, report: Report, case: Case) -> None:
 
 
 def against_openssl(harness: Harness, report: Report, device: Json, case: Case) -> None:
-    threads = property_of(device, "cpu.usable_threads")
-    options = ["-mr", "-elapsed", "-multi", threads, "-seconds", 1, "-bytes", case.shape[1]]
-    speed = partial(harness.run, "openssl", "speed", *options, "-evp", "sha256")
     ours, theirs = harness.in_turn(
         lambda: prod(case.shape) / harness.seconds(CPU, case),
-        lambda: number_in(speed(), r"^\+F:\d+:sha256:([\d.]+)"),
+        partial(openssl_speed, harness, device, "sha256", case.shape[1]),
     )
     report.add(str(case), ours, "B/s", Target(least=1), Peer("openssl speed", theirs))
+
+
+def against_roofline(harness: Harness, report: Report) -> None:
+    for row in harness.sonde("ops", CPU, "--measure")["operations"]:
+        cell = row["devices"][CPU]
+        if cell.get("roofline_share"):
+            least = Limit("roofline", cell["roofline_share"] * cell["seconds"])
+            report.add(f"{row['name']} {row['dtype']}, default", cell["seconds"], "s", peer=least)
 
 
 def run(harness: Harness, report: Report) -> None:
@@ -78,4 +96,5 @@ def run(harness: Harness, report: Report) -> None:
     with report.attempt(name):
         (seconds,) = harness.in_turn(lambda: harness.fresh().wall_seconds("ops", CPU, "--measure"))
         report.add(name, seconds, "s", Target(most=5))
+        against_roofline(harness, report)
     estimates.run(harness, report)

@@ -1,27 +1,20 @@
 """The portable kernels on software drivers."""
 
-import re
 from functools import partial
 from statistics import median
 
+from .clpeak import best_under
 from .harness import Harness, Json, installed, number_in, timed
-from .report import Peer, Report, RunError, Target, UnavailableError
+from .report import Peer, Report, Target, UnavailableError
 
 POCL = "Portable Computing Language"
 # Each ceiling's heading in clpeak's output, its unit, and the least ratio.
 CLPEAK_FIGURES = {
     "compute.f32": ("Single-precision compute", "op/s", 2),
+    "compute.f64": ("Double-precision compute", "op/s", 1),
+    "compute.i32": ("Integer compute (GIOPS)", "op/s", 1),
     "memory.read": ("Global memory bandwidth", "B/s", 1),
 }
-
-
-def best_under(output: str, heading: str) -> float:
-    """Of the vector widths that clpeak tries."""
-    block = output.partition(heading)[2].partition("\n\n")[0]
-    figures = re.findall(r"float\d*\s*:\s*([\d.]+)", block)
-    if not figures:
-        raise RunError(f"clpeak printed no figures under {heading}")
-    return 1e9 * max(map(float, figures))
 
 
 def against_clpeak(harness: Harness, report: Report, devices: list[Json]) -> None:
@@ -47,11 +40,15 @@ def against_clpeak(harness: Harness, report: Report, devices: list[Json]) -> Non
     report.add(
         "PoCL sonde bench", seconds, "s", Target(most=1 / 20), Peer("clpeak", clpeak_seconds)
     )
+    seconds = compiled_bench_seconds(harness, names[0], "--full")
+    peer = Peer("clpeak", clpeak_seconds)
+    report.add("PoCL sonde bench --full", seconds, "s", Target(most=1 / 10), peer)
 
 
-def compiled_bench_seconds(harness: Harness, device: str) -> float:
-    harness.ceilings(device)
-    return harness.in_turn(partial(harness.wall_seconds, "bench", device))[0]
+def compiled_bench_seconds(harness: Harness, device: str, *options: str) -> float:
+    harness.ceilings(device, *options)
+    run = partial(harness.wall_seconds, "bench", device, *options)
+    return median(run() for _ in range(harness.scaled(3, 1)))
 
 
 def run(harness: Harness, report: Report) -> None:

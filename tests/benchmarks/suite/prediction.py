@@ -6,7 +6,7 @@ from statistics import median, quantiles
 from . import recorded
 from .cpu import CPU
 from .harness import Case, Harness, Json, random_shape, timed
-from .report import Peer, Report, Target
+from .report import Own, Report, Target
 
 FOLDS = 5
 # The most for the median and for the 90th percentile.
@@ -44,7 +44,7 @@ def judge(
     width = median(predicted["high"] / predicted["low"] for predicted, _ in outcomes)
     tail = Target(most=most_90th) if most_90th else None
     coverage = Target(least=LEAST_COVERAGE) if most_90th else None
-    needed = Peer(f"would hold {LEAST_COVERAGE:.0%}", narrowest_width(outcomes))
+    needed = Own(f"would hold {LEAST_COVERAGE:.0%}", narrowest_width(outcomes))
     report.add(
         f"{name}, median error of {len(errors)}", median(errors), "%", Target(most=most_median)
     )

@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from math import inf
 
-PREFIXES = {"T": 1e12, "G": 1e9, "M": 1e6, "k": 1e3, "": 1, "m": 1e-3, "u": 1e-6, "n": 1e-9}
+PREFIXES = {name.strip(): 10.0 ** (12 - 3 * i) for i, name in enumerate("TGMk munp")}
+MOST_GAPS = 15
 
 
 class UnavailableError(Exception):
@@ -17,13 +18,14 @@ class RunError(Exception):
     """A program ran and gave no usable answer."""
 
 
-def quantity(value: float, unit: str) -> str:
+def quantity(value: float, unit: str, digits: int = 4) -> str:
     if unit == "%":
         return f"{100 * value:.1f}%"
     if not unit:
         return f"{value:.3g}"
+    value = float(f"{value:.{digits}g}")  # It may round up to the next prefix.
     prefix = next((name for name, scale in PREFIXES.items() if abs(value) >= scale), "")
-    return f"{value / PREFIXES[prefix]:.4g} {prefix}{unit}"
+    return f"{value / PREFIXES[prefix]:.{digits}g} {prefix}{unit}"
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,10 @@ class Target:
 
     least: float = -inf
     most: float = inf
+
+    def shortfall(self, figure: float) -> float:
+        below = quotient(self.least, figure) if self.least > -inf else 0
+        return max(below, quotient(figure, self.most))
 
     def text(self, unit: str) -> str:
         bounds = ((">=", self.least), ("<=", self.most))
@@ -44,11 +50,33 @@ class Peer:
     value: float
 
 
+class Limit(Peer):
+    """What the hardware allows."""
+
+
+class Own(Peer):
+    """Another of Sonde's figures, which only a target makes a gap of."""
+
+
+@dataclass(frozen=True, order=True)
+class Gap:
+    factor: float  # How many times better Sonde would have to be. Below 1, it is ahead.
+    name: str
+    against: str
+
+
+def quotient(one: float, other: float) -> float:
+    return one / other if other > 0 else inf
+
+
 class Report:
     def __init__(self) -> None:
         self.verdicts: Counter[str] = Counter()
+        self.gaps: dict[str, list[Gap]] = {"targets": [], "peers": [], "the hardware": []}
+        self._section = ""
 
     def heading(self, section: str) -> None:
+        self._section = section
         print()
         self._line(section.upper(), "FIGURE", "PEER", "RATIO", "TARGET", "")
 
@@ -62,18 +90,21 @@ class Report:
     ) -> None:
         """With no target, the row only informs."""
         judged = value / peer.value if peer else value
-        verdict = ""
+        figure, placed = quantity(value, unit), f"{self._section}: {name}"
+        theirs = ratio = bounds = verdict = ""
+        if peer:
+            theirs, ratio = f"{quantity(peer.value, unit)} {peer.name}", f"{judged:.3f}"
+        if peer and not isinstance(peer, Own):
+            gap = Gap(judged if unit == "s" else quotient(1, judged), placed, f"{figure}; {theirs}")
+            self.gaps["the hardware" if isinstance(peer, Limit) else "peers"].append(gap)
         if target:
+            bounds = target.text("" if peer else unit)
             verdict = "met" if target.least <= judged <= target.most else "missed"
             self.verdicts[verdict] += 1
-        self._line(
-            name,
-            quantity(value, unit),
-            f"{quantity(peer.value, unit)} {peer.name}" if peer else "",
-            f"{judged:.3f}" if peer else "",
-            target.text("" if peer else unit) if target else "",
-            verdict,
-        )
+        if target and verdict == "missed":
+            gap = Gap(target.shortfall(judged), placed, f"{ratio or figure}; {bounds}")
+            self.gaps["targets"].append(gap)
+        self._line(name, figure, theirs, ratio, bounds, verdict)
 
     def note(self, text: str) -> None:
         print(f"  {text}", flush=True)
@@ -89,7 +120,12 @@ class Report:
             print(f"{name:<50} {verdict}: {error}", flush=True)
 
     def finish(self) -> int:
-        """Prints the totals and returns the exit status."""
+        """Prints the gaps and the totals, and returns the exit status."""
+        for kind, gaps in self.gaps.items():
+            behind = sorted((gap for gap in gaps if gap.factor > 1), reverse=True)
+            print(f"\nGAPS TO {kind.upper()}, WORST FIRST: {len(behind) or 'none'}")
+            for gap in behind[: None if kind == "targets" else MOST_GAPS]:
+                print(f"{gap.factor:8.2f}x  {gap.name:<62} {gap.against}")
         names = ("met", "missed", "failed", "skipped")
         print("\n" + ", ".join(f"{self.verdicts[name]} {name}" for name in names))
         return 1 if self.verdicts["missed"] or self.verdicts["failed"] else 0

@@ -1,11 +1,10 @@
 """What listing devices costs, warm and cold."""
 
-import json
 import re
 import shlex
 from functools import partial
 
-from .harness import Harness, Word, installed
+from .harness import Harness, Word
 from .report import Peer, Report, Target
 
 VULKANINFO = ("vulkaninfo", "--summary")
@@ -13,14 +12,8 @@ COLD_PEERS = (VULKANINFO, ("clinfo",), ("lstopo-no-graphics",))
 
 
 def hyperfine(harness: Harness, command: tuple[Word, ...], runs: int, prepare: str = "") -> float:
-    """The median seconds of a process, started without a shell."""
-    results = harness.folder / "hyperfine.json"
-    words = [installed(str(command[0])), *map(str, command[1:])]
-    options = ["-N", "--warmup=2", f"--runs={runs}", f"--export-json={results}"]
-    if prepare:
-        options.append(f"--prepare={prepare}")
-    harness.run("hyperfine", *options, shlex.join(words))
-    return json.loads(results.read_text())["results"][0]["median"]
+    options = [f"--prepare={prepare}"] if prepare else []
+    return harness.process_seconds(command, runs, "--warmup=2", *options)
 
 
 def warm_time(harness: Harness, report: Report) -> None:
@@ -33,10 +26,7 @@ def warm_time(harness: Harness, report: Report) -> None:
 
 
 def warm_memory(harness: Harness, report: Report) -> None:
-    # A child of this process would begin with the interpreter's peak.
-    output = harness.folder / "peak"
-    harness.run("time", "--format=%M", f"--output={output}", harness.program("sonde"), "list")
-    peak = 1024 * int(output.read_text())
+    _, peak = harness.usage("list")
     report.add("warm sonde list, peak resident", peak, "B", Target(most=10e6))
 
 

@@ -4,7 +4,7 @@ from functools import partial
 from math import ceil, prod
 
 from .harness import Case, Harness, Json, Shape, cache_bytes, random_shape
-from .report import Peer, Report, Target
+from .report import Limit, Report, Target
 
 F32_BYTES = 4
 # The ceiling with the same mix of reads and writes, and the large arrays moved.
@@ -42,4 +42,4 @@ def run(harness: Harness, report: Report, device: Json) -> None:
                     partial(harness.ceiling, device["id"], ceiling),
                 )
                 rate = arrays * prod(shape) * F32_BYTES / seconds
-                report.add(str(case), rate, "B/s", Target(least=0.85), Peer(ceiling, bandwidth))
+                report.add(str(case), rate, "B/s", Target(least=0.85), Limit(ceiling, bandwidth))
