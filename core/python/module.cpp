@@ -177,7 +177,15 @@ void open_registry(Registry* self, Names plugin_folders, Names backends, Seconds
 std::vector<HeldDevice> list_devices(Registry& self, const Names& names) {
   const auto machine = self.machine();
   std::vector<HeldDevice> held;
-  for (const std::string& name : names) held.push_back({machine, &machine->device(name)});
+  // A selection may name every device, and Machine::device goes through them for each name.
+  std::map<std::string, const Device*> by_id;
+  if (names.size() > 16) {
+    for (const Device& device : machine->devices) by_id.emplace(device.id(), &device);
+  }
+  for (const std::string& name : names) {
+    const auto found = by_id.find(name);
+    held.push_back({machine, found != by_id.end() ? found->second : &machine->device(name)});
+  }
   if (!names.empty()) return held;
   for (const Device& device : machine->devices) held.push_back({machine, &device});
   return held;

@@ -1,8 +1,10 @@
 #include "discovery/physical.hpp"
 
 #include <random>
+#include <set>
 
-#include "core/fixture.hpp"
+#include "core/decisions/evidence.hpp"
+#include "model/guessed_chip.hpp"
 
 namespace sonde::test {
 namespace {
@@ -17,6 +19,20 @@ Device route(const std::string& key, const std::string& address, const std::stri
   if (!uuid.empty()) device.properties.set(SONDE_KEY_UUID, {uuid});
   if (partition) device.properties.set(SONDE_KEY_PARTITION, {true});
   return device;
+}
+
+// An id of 0 is not reported.
+Device model(Device device, const std::string& kind, std::int64_t vendor,
+             std::int64_t product = 0) {
+  device.properties.set(SONDE_KEY_KIND, {kind});
+  if (vendor != 0) device.properties.set(SONDE_KEY_VENDOR_ID, {vendor});
+  if (product != 0) device.properties.set(SONDE_KEY_PRODUCT_ID, {product});
+  return device;
+}
+
+Device nameless(const std::string& key, const std::string& kind, std::int64_t vendor,
+                std::int64_t product = 0) {
+  return model(route(key, "", ""), kind, vendor, product);
 }
 
 std::map<std::string, std::string> chips_by_key(std::vector<Device> devices) {
@@ -74,6 +90,77 @@ TEST(PhysicalDevices, RoutesFindTheirChipWhicheverIdTheyKnow) {
   }
 }
 
+TEST(PhysicalDevices, AppleSiliconIsOneChipThroughEveryApi) {
+  std::vector devices{nameless("metal/0", "integrated", 0x106b),
+                      nameless("opencl/0", "integrated", 0x1027f00),
+                      nameless("webgpu/0", "integrated", 0),
+                      model(route("vulkan/0", "", "6b-10"), "integrated", 0x106b, 0xf0103f1)};
+  for (; !devices.empty(); devices.pop_back()) {
+    match_physical_devices(devices);
+    for (const Device& device : devices) {
+      EXPECT_EQ(device.physical, devices.front().physical) << device.key;
+      EXPECT_FALSE(device.properties.flag(guessed_chip_key)) << device.key;
+    }
+  }
+}
+
+TEST(PhysicalDevices, ARouteWithNoIdJoinsOnlyAChipThatItCanBe) {
+  const Device card = model(route("a/0", "0000:3b:00.0", "11"), "discrete", 0x8086, 0x56a0);
+  EXPECT_TRUE(is_one_chip(card, nameless("b/0", "discrete", 0x8086, 0x56a0)));
+  EXPECT_TRUE(is_one_chip(card, nameless("b/0", "unknown", 0x8086, 0x56a0)));
+  EXPECT_TRUE(is_one_chip(card, nameless("b/0", "discrete", 0x8086)));
+  EXPECT_FALSE(is_one_chip(card, nameless("b/0", "discrete", 0x8086, 0x56a1)));
+  EXPECT_FALSE(is_one_chip(card, nameless("b/0", "discrete", 0x1002, 0x56a0)));
+  EXPECT_FALSE(is_one_chip(card, nameless("b/0", "integrated", 0x8086)));
+  EXPECT_FALSE(is_one_chip(card, nameless("b/0", "accelerator", 0x8086)));
+  EXPECT_FALSE(is_one_chip(card, nameless("b/0", "discrete", 0)));
+  EXPECT_FALSE(is_one_chip(card, nameless("a/1", "discrete", 0x8086, 0x56a0)));
+}
+
+// Twin cards, of which each driver shows some, in any order. Only the first tells them apart.
+struct Twins {
+  explicit Twins(std::mt19937& random) {
+    for (const std::string backend : {"named", "one", "other"}) {
+      std::vector<std::string> cards{"1", "2", "3", "4"};
+      std::ranges::shuffle(cards, random);
+      cards.resize(random() % 5);
+      most_shown = std::max(most_shown, cards.size());
+      for (std::size_t i = 0; i < cards.size(); ++i) {
+        const std::string id = backend + ":" + std::to_string(i);
+        card_of[id] = cards[i];
+        // Far enough apart for any route to displace any other.
+        Known shown = known(id, "discrete", 1e12 * static_cast<double>(1 << (random() % 6)));
+        if (backend == "named") shown.with(SONDE_KEY_UUID, cards[i]);
+        devices.push_back(model(shown.device, "discrete", 0x10de, 0x2684));
+      }
+    }
+    match_physical_devices(devices);
+  }
+
+  std::vector<Device> devices;
+  std::map<std::string, std::string> card_of;
+  std::size_t most_shown = 0;
+};
+
+TEST(PhysicalDevices, TwinsWithNoIdAreNeitherCountedNorSelectedTwice) {
+  std::mt19937 random(3);
+  for (int trial = 0; trial < 300; ++trial) {
+    const Twins twins(random);
+    std::vector<Known> all;
+    all.reserve(twins.devices.size());
+    for (const Device& device : twins.devices) all.push_back({device});
+    const Evidence evidence = evidence_of(all);
+    ASSERT_EQ(evidence.chips.size(), twins.most_shown) << "trial " << trial;
+
+    for (std::uint32_t count = 1; count <= 4; ++count) {
+      std::set<std::string> cards;
+      for (const std::string& id : choose(evidence, {}, {.count = count}, {}).selected)
+        cards.insert(twins.card_of.at(id));
+      ASSERT_EQ(cards.size(), count <= twins.most_shown ? count : 0) << "trial " << trial;
+    }
+  }
+}
+
 TEST(PhysicalDevices, TheOrderOfDiscoveryNeverMatters) {
   std::mt19937 random(2);
   const auto any_of = [&](std::vector<std::string> choices) {
@@ -86,6 +173,9 @@ TEST(PhysicalDevices, TheOrderOfDiscoveryNeverMatters) {
       const std::string address = any_of({"", "01:00.0", "0000:01:00.0", "0000:02:00.0"});
       const std::string uuid = any_of({"", "00", "11", "22", "33"});
       devices[i] = route(key, address, uuid, random() % 4 == 0);
+      devices[i] =
+          model(devices[i], any_of({"discrete", "integrated"}),
+                static_cast<std::int64_t>(random() % 3), static_cast<std::int64_t>(random() % 3));
     }
     const auto expected = chips_by_key(devices);
 

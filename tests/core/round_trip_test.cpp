@@ -6,6 +6,7 @@
 #include <sonde/parse.hpp>
 
 #include "cache/capability_cache.hpp"
+#include "cache/packed_operations.hpp"
 #include "discovery/physical.hpp"
 #include "model/text.hpp"
 #include "records/fit_store.hpp"
@@ -57,6 +58,34 @@ TEST_P(Seeded, WhatIsWrittenIsReadBack) {
   }
 }
 
+TEST_P(Seeded, PackedTimingsComeBackExactlyAndInOrder) {
+  Operations operations{{{{"matmul"}}}, {}, {{{"add"}, "no memory"}}};
+  for (int i = 0; i < 200; ++i) {
+    Shape shape(below(7));
+    for (std::uint64_t& size : shape) size = below(~0ULL);
+    const std::string by = below(2) == 0 ? "portable" : any_text();
+    operations.timings.push_back(
+        {{below(2) == 0 ? "matmul" : "add", below(2) == 0 ? DataType::f32 : DataType::bf16, shape,
+          by},
+         {1 / static_cast<double>(1 + below(1000)), Unit::seconds,
+          static_cast<double>(below(100)) / 7, static_cast<std::uint32_t>(below(99)),
+          by + any_text(), static_cast<std::int64_t>(below(1ULL << 32)), below(2) == 0,
+          below(2) == 0, below(2) == 0},
+         below(2) == 0});
+  }
+  const json::value stored = parse_json(json_text(packed_operations(operations)));
+  EXPECT_TRUE(to_json(unpacked_operations(stored)) == to_json(operations));
+
+  for (const char* field : {"rows", "sizes"}) {
+    const std::string letters = string_from(stored.at("packed").at(field));
+    for (const std::string& damaged : {letters + "a", "z" + letters.substr(1)}) {
+      json::value copy(stored, json::storage_ptr());
+      copy.at("packed").at(field) = damaged;
+      EXPECT_THROW(unpacked_operations(copy), std::invalid_argument) << field;
+    }
+  }
+}
+
 TEST_P(Seeded, MergingAgainChangesNothing) {
   for (int round = 0; round < 100; ++round) {
     Ceilings kept = any_ceilings();
@@ -89,13 +118,14 @@ TEST(FittedModel, IsRefusedIfItsFiguresCannotBe) {
     points.push_back({{size}, {amount, amount}, 1e-6 * amount});
   }
   TimingModel model = TimingModel::fit(points);
-  json::value stored = model_json(model);
-  EXPECT_TRUE(model_json(model_from(stored)) == stored);
+  const std::string stored = model_bytes(model);
+  EXPECT_TRUE(model_bytes(model_from(stored)) == stored);
 
-  stored.at("borders").as_array().at(0) = std::string(1 << 20, '0');
-  EXPECT_THROW(model_from(stored), std::invalid_argument);
+  for (std::size_t size = 0; size < stored.size(); size += 1 + size / 16)
+    EXPECT_THROW(model_from(stored.substr(0, size)), std::invalid_argument) << size;
+  EXPECT_THROW(model_from(stored + "x"), std::invalid_argument);
   model.floor_seconds = std::numeric_limits<double>::quiet_NaN();
-  EXPECT_THROW(model_from(model_json(model)), std::invalid_argument);
+  EXPECT_THROW(model_from(model_bytes(model)), std::invalid_argument);
 }
 
 TEST(Json, HasNoInfinityOrNan) {

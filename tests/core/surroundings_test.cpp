@@ -196,7 +196,7 @@ TEST_F(Surroundings, WhatAKilledWriteLeftGoesOnceItIsOld) {
 }
 
 TEST_F(Surroundings, ClearingTheCacheRemovesFittedModels) {
-  const std::string model = sandbox.write("cache/views/0123456789abcdef.fit.json", "{}");
+  const std::string model = sandbox.write("cache/views/0123456789abcdef.fit", "{}");
   sandbox.sonde({"cache", "clear"});
   EXPECT_FALSE(std::filesystem::exists(model));
 }

@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include "analysis/profile.hpp"
+#include "cache/packed_operations.hpp"
 #include "model/text.hpp"
 #include "platform/files.hpp"
 #include "records/fit_store.hpp"
@@ -46,11 +47,15 @@ void read_as_journal(std::string_view input) {
 }  // namespace
 
 void fuzz(std::string_view input) {
+  if (const auto model = accepted([&] { return model_from(input); })) predict_with(*model);
   const auto content = accepted([&] { return parse_json(input); });
   if (!content || !content->is_object()) return;
   round_trip(*content, answer_from);
   if (const auto operations = round_trip(*content, operations_from)) use_timings(*operations, {});
-  if (const auto model = accepted([&] { return model_from(*content); })) predict_with(*model);
+  if (const auto stored = accepted([&] { return unpacked_operations(*content); })) {
+    round_trip(to_json(*stored), operations_from);
+    use_timings(*stored, {});
+  }
   const json::value* ceilings = content->get_object().if_contains("measurements");
   if (ceilings != nullptr && ceilings->is_object()) {
     for (const auto& ceiling : ceilings->get_object())

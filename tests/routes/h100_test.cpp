@@ -40,7 +40,7 @@ TEST_F(H100Routes, AreMatchedByUuidOrAddressAndNeverByName) {
   const std::string no_uuid = "deviceUUID = 00000000-0000-0000-0000-000000000000\n";
   EXPECT_TRUE(vulkan_joins_cuda(no_uuid + "deviceName = Another name"));
   EXPECT_TRUE(vulkan_joins_cuda("pciDevice = 0"));
-  EXPECT_FALSE(vulkan_joins_cuda(no_uuid + "pciDevice = 0"));
+  EXPECT_FALSE(vulkan_joins_cuda(no_uuid + "pciDevice = 0\ndeviceID = 0x2331"));
   EXPECT_FALSE(vulkan_joins_cuda(no_uuid + "pciDomain = 1"));
 }
 

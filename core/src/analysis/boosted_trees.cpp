@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <stdexcept>
 #include <tuple>
@@ -150,8 +151,13 @@ BoostedTrees::BoostedTrees(Parts parts) : parts_(std::move(parts)) {
   }
   for (std::size_t i = 0; i < parts_.questions.size(); ++i) {
     std::vector<LeafBits>& bins = bits_.at(parts_.questions[i].feature);
-    for (std::size_t bin = parts_.questions[i].border + 1; bin < bins.size(); ++bin)
-      bins[bin][i / depth] |= 1 << (i % depth);
+    const std::size_t first_above = parts_.questions[i].border + 1U;
+    if (first_above < bins.size()) bins[first_above][i / depth] |= 1 << (i % depth);
+  }
+  // What is above a border is above all the lower ones.
+  for (std::vector<LeafBits>& bins : bits_) {
+    for (std::size_t bin = 1; bin < bins.size(); ++bin)
+      std::ranges::transform(bins[bin], bins[bin - 1], bins[bin].begin(), std::bit_or());
   }
 }
 

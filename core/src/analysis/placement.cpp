@@ -2,6 +2,7 @@
 #include <sonde/units.hpp>
 
 #include "analysis/contender.hpp"
+#include "analysis/links.hpp"
 
 namespace sonde {
 namespace {
@@ -28,24 +29,6 @@ class MemoryLedger {
   std::optional<std::uint64_t> host_left_;
 };
 
-// Links of known speed count by it, and others by their kind alone.
-double link_strength(const Device& from, const Device& to) {
-  if (from.backend != to.backend) return 0;
-  const std::string link = SONDE_KEY_LINK + to.key.substr(to.backend.size() + 1);
-  const std::string_view kind = from.properties.text(link + ".kind");
-  const double by_kind = !kind.empty() && kind != "pcie"
-                             ? 1e11
-                             : (from.properties.flag(link + ".peer_access") ? 1e9 : 0);
-  return from.properties.number(link + ".bytes_per_second").value_or(by_kind);
-}
-
-double strength_to(const Team& team, const Contender* candidate) {
-  double total = 0;
-  for (const Contender* member : team)
-    total += link_strength(member->profile->device, candidate->profile->device);
-  return total;
-}
-
 // The last places go to whichever of their equals are best connected.
 Team best_connected(const Team& able, std::size_t count) {
   const auto is_equal_of_last = [&](const Contender* other) {
@@ -58,21 +41,14 @@ Team best_connected(const Team& able, std::size_t count) {
   if (count == 1 || static_cast<std::size_t>(first_equal - able.begin()) + pool.size() <= count)
     return best;
 
-  double best_strength = -1;
-  constexpr std::size_t most_seeds = 16;
-  for (std::size_t seed = 0; seed < std::min(pool.size(), most_seeds); ++seed) {
-    Team team(able.begin(), first_equal);
-    Team left = pool;
-    double strength = 0;
-    for (auto next = left.begin() + static_cast<std::ptrdiff_t>(seed); team.size() < count;
-         next = std::ranges::max_element(
-             left, {}, [&](const Contender* candidate) { return strength_to(team, candidate); })) {
-      strength += strength_to(team, *next);
-      team.push_back(*next);
-      left.erase(next);
-    }
-    if (strength > best_strength) std::tie(best, best_strength) = std::pair(team, strength);
-  }
+  Team candidates(able.begin(), first_equal);
+  const std::size_t settled = candidates.size();
+  candidates.insert(candidates.end(), pool.begin(), pool.end());
+  std::vector<const Device*> devices;
+  devices.reserve(candidates.size());
+  for (const Contender* candidate : candidates) devices.push_back(&candidate->profile->device);
+  std::ranges::transform(best_linked(devices, settled, count), best.begin(),
+                         [&](std::size_t position) { return candidates[position]; });
   std::ranges::sort(best);
   return best;
 }

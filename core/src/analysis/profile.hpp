@@ -8,23 +8,6 @@
 
 namespace sonde {
 
-// A case with its counts, which are worked out once for all devices.
-struct Query {
-  // Throws InputError if it names an operation of the catalogue wrongly. It may lack a shape.
-  explicit Query(const Case& wanted);
-
-  // A host's own operation needs none.
-  void require_shape() const {
-    if (operation != nullptr && what.shape.empty())
-      throw InputError(what.operation + " needs a shape");
-  }
-
-  const Case& what;
-  const Operation* operation;  // Null for a host's own.
-  Work work;
-  std::uint64_t footprint = 0;
-};
-
 // Seconds for each byte. Nothing if that is unknown; 0 if the device works in the host's memory.
 struct TransferCost {
   std::optional<double> to_device;

@@ -34,11 +34,6 @@ double best_of(const Names& names, Find find) {
 
 }  // namespace
 
-Work work_of(const Case& what) {
-  const Layout layout = layout_of(what);
-  return {layout.operations, layout.bytes};
-}
-
 Roofline::Roofline(const Device& device, const Operation& operation, DataType type) {
   const auto best = [&](const auto& names) {
     const double measured =

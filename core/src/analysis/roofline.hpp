@@ -3,17 +3,10 @@
 
 #include <algorithm>
 #include <array>
-#include <sonde/model.hpp>
+
+#include "model/query.hpp"
 
 namespace sonde {
-
-// What a case costs, by the catalogue's counts.
-struct Work {
-  double operations = 0;
-  double bytes = 0;
-};
-
-Work work_of(const Case& what);
 
 // The ceilings that bound one operation and type on one device. A rate of 0 is unknown.
 class Roofline {

@@ -1,9 +1,11 @@
 #include "analysis/selection.hpp"
 
 #include <algorithm>
+#include <set>
 #include <sonde/units.hpp>
 
 #include "analysis/contender.hpp"
+#include "model/guessed_chip.hpp"
 #include "model/text.hpp"
 
 namespace sonde {
@@ -191,25 +193,11 @@ std::string summary_of(const std::vector<Selection::Rejected>& rejected) {
   return parts.empty() ? "no device was found" : "no device qualifies (" + join(parts, "; ") + ")";
 }
 
-}  // namespace
+// Why a route may not be taken, if there is a reason.
+using Veto = std::function<std::string(const Device&)>;
 
-void check_headroom(double headroom) {
-  if (!(headroom >= 0 && headroom < 1))
-    throw InputError("the headroom must be at least 0 and below 1");
-}
-
-Fit fit_in(const Profile& profile, std::uint64_t bytes, double headroom, const LiveState& live) {
-  std::optional<std::uint64_t> available = live.free_bytes ? live.free_bytes : profile.memory_bytes;
-  if (!available) return {};
-  available = std::min(*available, profile.memory_bytes.value_or(*available));
-  *available -= static_cast<std::uint64_t>(headroom * static_cast<double>(*available));
-  return {bytes <= *available, available, static_cast<std::int64_t>(*available - bytes)};
-}
-
-Selection choose(const Evidence& evidence, const Job& job, const Constraints& constraints,
-                 const LiveStates& live) {
-  check_constraints(job, constraints);
-  const Judge judge(evidence, job, constraints, live);
+Selection choose_among(const Evidence& evidence, const Job& job, const Constraints& constraints,
+                       const Judge& judge, const Veto& veto) {
   Selection selection;
   std::vector<Contender> contenders;
   contenders.reserve(evidence.chips.size());
@@ -218,6 +206,7 @@ Selection choose(const Evidence& evidence, const Job& job, const Constraints& co
     for (const Profile* route : routes) {
       Contender contender{route};
       std::string reason = judge.judge(contender);
+      if (reason.empty() && veto) reason = veto(route->device);
       if (reason.empty() && !best) {
         best = std::move(contender);
         continue;
@@ -243,6 +232,49 @@ Selection choose(const Evidence& evidence, const Job& job, const Constraints& co
                                  std::move(contender.missing), contender.placed_bytes});
   }
   return selection;
+}
+
+}  // namespace
+
+void check_headroom(double headroom) {
+  if (!(headroom >= 0 && headroom < 1))
+    throw InputError("the headroom must be at least 0 and below 1");
+}
+
+Fit fit_in(const Profile& profile, std::uint64_t bytes, double headroom, const LiveState& live) {
+  std::optional<std::uint64_t> available = live.free_bytes ? live.free_bytes : profile.memory_bytes;
+  if (!available) return {};
+  available = std::min(*available, profile.memory_bytes.value_or(*available));
+  *available -= static_cast<std::uint64_t>(headroom * static_cast<double>(*available));
+  return {bytes <= *available, available, static_cast<std::int64_t>(*available - bytes)};
+}
+
+Selection choose(const Evidence& evidence, const Job& job, const Constraints& constraints,
+                 const LiveStates& live) {
+  check_constraints(job, constraints);
+  const Judge judge(evidence, job, constraints, live);
+  const auto among = [&](const Veto& veto) {
+    return choose_among(evidence, job, constraints, judge, veto);
+  };
+  if (constraints.count == 1 && !constraints.split && !constraints.rank) return among({});
+
+  // A route whose chip is a guess may be the same card as any other driver's. So several devices
+  // are taken by routes that are sure or, failing that, all through one driver.
+  std::set<std::string> guessers;
+  Selection sure = among([&](const Device& device) {
+    if (!device.properties.flag(guessed_chip_key)) return "";
+    guessers.insert(driver_of(device));
+    return "its driver does not tell it from another card, so it could be taken twice";
+  });
+  if (!sure.selected.empty()) return sure;
+  for (const std::string& driver : guessers) {
+    Selection through_one = among([&](const Device& device) {
+      const bool is_apart = driver_of(device) == driver || device.runs_on_cpu();
+      return is_apart ? "" : "it could be a card that is taken by another route";
+    });
+    if (!through_one.selected.empty()) return through_one;
+  }
+  return sure;
 }
 
 }  // namespace sonde

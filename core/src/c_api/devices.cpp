@@ -2,6 +2,7 @@
 #include <deque>
 
 #include "c_api/boundary.hpp"
+#include "model/device_names.hpp"
 
 using namespace sonde;
 using namespace sonde::c;
@@ -45,11 +46,27 @@ struct ListedDevice : sonde_device_info {
 }  // namespace sonde::c
 
 struct sonde_devices {
-  void add(const Selection::Ranked& ranked) {
-    ListedDevice& added = listed.emplace_back(machine->device(ranked.id));
-    added.own_time = prediction_of(ranked.time);
-    added.time = &added.own_time;
-    added.placed_bytes = ranked.placed_bytes;
+  void add(const std::vector<std::string>& names) {
+    // An index pays for itself only over many names.
+    std::optional<DeviceNames> index;
+    if (names.size() > 16) index.emplace(*machine);
+    for (const std::string& name : names)
+      listed.emplace_back(index ? machine->devices[index->position_of(name)]
+                                : machine->device(name));
+  }
+
+  // Of the listed devices that are in the ranking.
+  void set_times(const std::vector<Selection::Ranked>& ranking) {
+    std::map<std::string_view, ListedDevice*> by_id;
+    for (ListedDevice& device : listed) by_id[device.own_id] = &device;
+    for (const Selection::Ranked& ranked : ranking) {
+      const auto found = by_id.find(ranked.id);
+      if (found == by_id.end()) continue;
+      ListedDevice& device = *found->second;
+      device.own_time = prediction_of(ranked.time);
+      device.time = &device.own_time;
+      device.placed_bytes = ranked.placed_bytes;
+    }
   }
 
   std::shared_ptr<const Machine> machine;
@@ -79,8 +96,7 @@ sonde_error* sonde_list(sonde_registry* registry, const char* const* names,
                         sonde_devices** devices) {
   return with_list(registry, devices, [&](Registry& own, sonde_devices& list) {
     list.machine = own.machine();
-    for (const std::string& name : list_of(names))
-      list.listed.emplace_back(list.machine->device(name));
+    list.add(list_of(names));
     if (!list.listed.empty()) return;
     for (const Device& device : list.machine->devices) list.listed.emplace_back(device);
   });
@@ -122,15 +138,19 @@ sonde_error* sonde_select(sonde_registry* registry, const sonde_job* job,
     const Selection selection = own.select(job_of(job), constraints_of(constraints));
     if (selection.selected.empty()) throw NoAnswer(selection.reason);
     list.machine = own.machine();
-    for (const std::string& id : selection.selected)
-      list.add(*std::ranges::find(selection.ranking, id, &Selection::Ranked::id));
+    list.add(selection.selected);
+    list.set_times(selection.ranking);
   });
 }
 
 sonde_error* sonde_rank(sonde_registry* registry, const sonde_step* step, sonde_devices** ranked) {
   return with_list(registry, ranked, [&](Registry& own, sonde_devices& list) {
     list.machine = own.machine();
-    for (const Selection::Ranked& one : own.rank(case_of(step))) list.add(one);
+    const std::vector<Selection::Ranked> ranking = own.rank(case_of(step));
+    std::vector<std::string> ids(ranking.size());
+    std::ranges::transform(ranking, ids.begin(), &Selection::Ranked::id);
+    list.add(ids);
+    list.set_times(ranking);
   });
 }
 

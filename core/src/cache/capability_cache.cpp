@@ -1,6 +1,7 @@
 #include "cache/capability_cache.hpp"
 
 #include "cache/libraries.hpp"
+#include "cache/packed_operations.hpp"
 #include "cache/stored_json.hpp"
 #include "model/text.hpp"
 #include "platform/files.hpp"
@@ -84,7 +85,7 @@ Operations CapabilityCache::operations(const std::string& entry) const {
   const auto read = [&](const json::value& content) {
     const json::value* libraries = content.as_object().if_contains("libraries");
     if (libraries == nullptr || are_unchanged(libraries->as_object()))
-      operations = operations_from(content);
+      operations = unpacked_operations(content);
   };
   const std::string name = entry + ".operations.json";
   if (!read_cached(own_path(name), log_, read))
@@ -93,7 +94,7 @@ Operations CapabilityCache::operations(const std::string& entry) const {
 }
 
 void CapabilityCache::store(const std::string& entry, const Operations& operations) const {
-  json::value content = to_json(operations);
+  json::value content = packed_operations(operations);
   const std::string path = own_path(entry + ".operations.json");
   // Some libraries are loaded only for their own cases, which an earlier run may have timed.
   json::object libraries = libraries_;

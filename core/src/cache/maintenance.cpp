@@ -20,7 +20,7 @@ bool is_own_name(Area area, std::string_view name) {
   name.remove_prefix(16);
   if (area != Area::views) return name.empty();
   return name.starts_with(".json") || name.starts_with(".variables.json") || name == ".lock" ||
-         name.starts_with(".pruned") || name.starts_with(".fit.json");
+         name.starts_with(".pruned") || name.starts_with(".fit");
 }
 
 // Each area holds files and folders that are named by a digest. Links are not followed.

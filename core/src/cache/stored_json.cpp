@@ -6,15 +6,13 @@
 
 namespace sonde {
 
-bool read_cached(const std::string& path, const platform::LogSink& log,
-                 const std::function<void(const json::value&)>& read) {
-  const std::optional<std::string> text = platform::read_file(path, max_cache_file_bytes + 1);
-  if (!text) return false;
+bool read_cached_bytes(const std::string& path, const platform::LogSink& log,
+                       const std::function<void(std::string_view)>& read) {
+  const std::optional<std::string> content = platform::read_file(path, max_cache_file_bytes + 1);
+  if (!content) return false;
   try {
-    if (text->size() > max_cache_file_bytes) throw std::length_error("it is larger than 16 MiB");
-    const json::value content = parse_json(*text);
-    if (number_at<int>(content, "format") != format_version) return false;
-    read(content);
+    if (content->size() > max_cache_file_bytes) throw std::length_error("it is larger than 16 MiB");
+    read(*content);
     return true;
   } catch (const std::exception& error) {
     if (log) log(SONDE_LOG_WARNING, path + " is damaged, and will be replaced: " + error.what());
@@ -22,14 +20,31 @@ bool read_cached(const std::string& path, const platform::LogSink& log,
   }
 }
 
-void write_cached(const std::string& path, const platform::LogSink& log, json::value content) {
+void write_cached_bytes(const std::string& path, const platform::LogSink& log,
+                        std::string_view content) {
   if (path.empty()) return;
   try {
-    content.as_object()["format"] = format_version;
-    platform::write_file(path, json_text(content));
+    platform::write_file(path, content);
   } catch (const std::system_error& error) {
     if (log) log(SONDE_LOG_WARNING, error.what());
   }
+}
+
+bool read_cached(const std::string& path, const platform::LogSink& log,
+                 const std::function<void(const json::value&)>& read) {
+  bool taken = false;
+  read_cached_bytes(path, log, [&](std::string_view text) {
+    const json::value content = parse_json(text);
+    if (number_at<int>(content, "format") != format_version) return;
+    read(content);
+    taken = true;
+  });
+  return taken;
+}
+
+void write_cached(const std::string& path, const platform::LogSink& log, json::value content) {
+  content.as_object()["format"] = format_version;
+  write_cached_bytes(path, log, json_text(content));
 }
 
 }  // namespace sonde

@@ -12,6 +12,12 @@ namespace sonde {
 inline constexpr std::size_t max_cache_file_bytes = 16 << 20;
 
 // Whether the file was there and `read` took it without throwing.
+bool read_cached_bytes(const std::string& path, const platform::LogSink& log,
+                       const std::function<void(std::string_view)>& read);
+void write_cached_bytes(const std::string& path, const platform::LogSink& log,
+                        std::string_view content);
+
+// The same for an object with the format's number.
 bool read_cached(const std::string& path, const platform::LogSink& log,
                  const std::function<void(const json::value&)>& read);
 void write_cached(const std::string& path, const platform::LogSink& log, json::value content);

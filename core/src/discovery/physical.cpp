@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "discovery/nameless.hpp"
 #include "model/text.hpp"
 
 namespace sonde {
@@ -84,8 +85,20 @@ void match_physical_devices(std::vector<Device>& devices) {
                       known.text(SONDE_KEY_UUID).empty(), std::string_view(device->key));
   });
   ChipMatcher matcher;
-  for (Device* device : order)
-    device->physical = device->runs_on_cpu() ? "cpu" : matcher.place(*device);
+  std::vector<Device*> named;
+  std::vector<Device*> nameless;
+  for (Device* device : order) {
+    if (device->runs_on_cpu()) {
+      device->physical = "cpu";
+    } else if (uuid_of(*device).empty() && pci_address_of(*device).empty() &&
+               !device->properties.flag(SONDE_KEY_PARTITION)) {
+      nameless.push_back(device);
+    } else {
+      device->physical = matcher.place(*device);
+      named.push_back(device);
+    }
+  }
+  place_nameless(nameless, named);
 }
 
 }  // namespace sonde

@@ -1,6 +1,7 @@
 #include "records/fit_store.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "cache/stored_json.hpp"
 #include "model/text.hpp"
@@ -8,77 +9,74 @@
 namespace sonde {
 namespace {
 
-// Rises when the features or the learners change.
-constexpr std::string_view fit_method = "1";
+// Rises when the features, the learners or the file's form change.
+constexpr std::string_view fit_method = "2";
 
-template <class Plain>
-std::string_view raw_bytes(std::span<const Plain> values) {
-  return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
-}
-
-// Each half byte is a letter from a to p. That is exact, and unlike numbers or hex digits it
-// decodes at the speed of a copy.
+// An array is its count and then its elements, as they are in memory.
 template <class Range>
-json::value packed(const Range& values) {
-  json::string letters;
-  for (const std::byte byte : std::as_bytes(std::span(values))) {
-    const int bits = std::to_integer<int>(byte);
-    letters.push_back(static_cast<char>('a' + bits / 16));
-    letters.push_back(static_cast<char>('a' + bits % 16));
-  }
-  return letters;
+void append_array(std::string& bytes, const Range& values) {
+  const std::uint64_t count = std::size(values);
+  bytes.append(reinterpret_cast<const char*>(&count), sizeof count);
+  bytes.append(reinterpret_cast<const char*>(std::data(values)), std::span(values).size_bytes());
 }
 
 template <class Plain>
-std::vector<Plain> unpacked(const json::value& value) {
-  const std::string_view letters = value.as_string();
-  std::vector<Plain> values(letters.size() / 2 / sizeof(Plain));
-  const std::span<std::byte> bytes = std::as_writable_bytes(std::span(values));
-  for (std::size_t i = 0; i < bytes.size(); ++i) {
-    bytes[i] = static_cast<std::byte>((letters[2 * i] - 'a') * 16 + letters[2 * i + 1] - 'a');
-  }
+std::vector<Plain> take_elements(std::string_view& bytes, std::uint64_t count) {
+  if (count > bytes.size() / sizeof(Plain)) throw std::invalid_argument("a model is cut short");
+  std::vector<Plain> values(count);
+  if (count > 0) std::memcpy(values.data(), bytes.data(), count * sizeof(Plain));
+  bytes.remove_prefix(count * sizeof(Plain));
   return values;
+}
+
+template <class Plain>
+std::vector<Plain> take_array(std::string_view& bytes) {
+  return take_elements<Plain>(bytes, take_elements<std::uint64_t>(bytes, 1).front());
 }
 
 std::string digest_of(const std::vector<Point>& points) {
   std::string all(fit_method);
   for (const Point& point : points) {
-    all += raw_bytes<std::uint64_t>(point.shape);
-    all += raw_bytes<double>(std::array{point.work.operations, point.work.bytes, point.seconds});
+    append_array(all, point.shape);
+    append_array(all, std::array{point.work.operations, point.work.bytes, point.seconds});
   }
-  return digest(all);
+  // The standard hash takes a word at a time, and a digest only a byte.
+  return digest(std::to_string(std::hash<std::string>()(all)));
 }
 
 }  // namespace
 
-json::value model_json(const TimingModel& model) {
+std::string model_bytes(const TimingModel& model) {
   const BoostedTrees::Parts& smooth = model.smooth.parts();
-  return json::object{{"base", packed(std::array{model.floor_seconds, model.seconds_per_operation,
-                                                 model.seconds_per_byte, model.largest.operations,
-                                                 model.largest.bytes})},
-                      {"errors", packed(model.errors)},
-                      {"borders", array_of(smooth.borders, packed<std::vector<float>>)},
-                      {"questions", packed(smooth.questions)},
-                      {"leaves", packed(smooth.leaves)},
-                      {"nodes", packed(model.sharp.nodes())}};
+  std::string bytes;
+  append_array(bytes,
+               std::array{model.floor_seconds, model.seconds_per_operation, model.seconds_per_byte,
+                          model.largest.operations, model.largest.bytes});
+  append_array(bytes, model.errors);
+  append_array(bytes, std::array{static_cast<std::uint8_t>(smooth.borders.size())});
+  for (const std::vector<float>& borders : smooth.borders) append_array(bytes, borders);
+  append_array(bytes, smooth.questions);
+  append_array(bytes, smooth.leaves);
+  append_array(bytes, model.sharp.nodes());
+  return bytes;
 }
 
-TimingModel model_from(const json::value& value) {
-  const auto base = unpacked<double>(value.at("base"));
-  const auto errors = unpacked<TimingModel::Errors>(value.at("errors"));
-  BoostedTrees::Parts smooth{vector_from(value.at("borders"), unpacked<float>),
-                             unpacked<BoostedTrees::Question>(value.at("questions")),
-                             unpacked<float>(value.at("leaves"))};
+TimingModel model_from(std::string_view bytes) {
+  const auto base = take_array<double>(bytes);
+  const auto errors = take_array<TimingModel::Errors>(bytes);
+  BoostedTrees::Parts smooth;
+  smooth.borders.resize(take_array<std::uint8_t>(bytes).at(0));
+  for (std::vector<float>& borders : smooth.borders) borders = take_array<float>(bytes);
+  smooth.questions = take_array<BoostedTrees::Question>(bytes);
+  smooth.leaves = take_array<float>(bytes);
+  auto nodes = take_array<ExtraTrees::Node>(bytes);
   using std::ranges::all_of;
-  // A question names its feature and border in a byte each, and each border takes 256 bytes to use.
-  const bool sound =
-      smooth.borders.size() <= 256 &&
-      all_of(smooth.borders, [](const auto& borders) { return borders.size() <= 256; }) &&
-      all_of(smooth.leaves, [](float leaf) { return std::abs(leaf) < 1e3F; }) &&
-      all_of(base, [](double term) { return term >= 0 && term < 1e100; }) &&
-      all_of(errors, [](const auto& range) {
-        return range.low >= 0 && range.low <= range.high && range.high < 1e100;
-      });
+  const bool sound = bytes.empty() &&
+                     all_of(smooth.leaves, [](float leaf) { return std::abs(leaf) < 1e3F; }) &&
+                     all_of(base, [](double term) { return term >= 0 && term < 1e100; }) &&
+                     all_of(errors, [](const auto& range) {
+                       return range.low >= 0 && range.low <= range.high && range.high < 1e100;
+                     });
   if (!sound) throw std::invalid_argument("a model's figures are out of range");
   return {base.at(0),
           base.at(1),
@@ -86,18 +84,18 @@ TimingModel model_from(const json::value& value) {
           {base.at(3), base.at(4)},
           {errors.at(0), errors.at(1), errors.at(2)},
           BoostedTrees(std::move(smooth)),
-          ExtraTrees(unpacked<ExtraTrees::Node>(value.at("nodes")))};
+          ExtraTrees(std::move(nodes))};
 }
 
 FitModel fits_kept_in(const std::string& cache_folder, const platform::LogSink& log) {
   return [cache_folder, log](const std::vector<Point>& points) {
     const std::string path =
-        cache_folder.empty() ? "" : cache_folder + "/views/" + digest_of(points) + ".fit.json";
+        cache_folder.empty() ? "" : cache_folder + "/views/" + digest_of(points) + ".fit";
     TimingModel model;
-    if (read_cached(path, log, [&](const json::value& content) { model = model_from(content); }))
+    if (read_cached_bytes(path, log, [&](std::string_view bytes) { model = model_from(bytes); }))
       return model;
     model = TimingModel::fit(points);
-    write_cached(path, log, model_json(model));
+    write_cached_bytes(path, log, model_bytes(model));
     return model;
   };
 }

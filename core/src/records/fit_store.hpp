@@ -1,13 +1,14 @@
 #pragma once
 
 #include "analysis/predictor.hpp"
-#include "model/json.hpp"
 #include "platform/log.hpp"
 
 namespace sonde {
 
-json::value model_json(const TimingModel& model);
-TimingModel model_from(const json::value& value);
+// A model is hundreds of kilobytes, which as JSON would cost more than all the rest of a selection.
+std::string model_bytes(const TimingModel& model);
+// Throws if they are not those of a sound one.
+TimingModel model_from(std::string_view bytes);
 
 // Fits a set of points once, and keeps the model in the cache under a digest of them.
 FitModel fits_kept_in(const std::string& cache_folder, const platform::LogSink& log);

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <filesystem>
 
-#include "analysis/profile.hpp"
+#include "model/query.hpp"
 #include "model/text.hpp"
 #include "records/journal.hpp"
 

@@ -4,8 +4,8 @@
 #include <sonde/parse.hpp>
 #include <sonde/selection.hpp>
 
-#include "analysis/profile.hpp"
 #include "model/json.hpp"
+#include "model/query.hpp"
 #include "model/real.hpp"
 #include "model/text.hpp"
 #include "records/host_data.hpp"
