@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <limits>
 #include <stdexcept>
 #include <tuple>
@@ -156,8 +155,11 @@ BoostedTrees::BoostedTrees(Parts parts) : parts_(std::move(parts)) {
   }
   // What is above a border is above all the lower ones.
   for (std::vector<LeafBits>& bins : bits_) {
-    for (std::size_t bin = 1; bin < bins.size(); ++bin)
-      std::ranges::transform(bins[bin], bins[bin - 1], bins[bin].begin(), std::bit_or());
+    LeafBits so_far{};
+    for (LeafBits& bin : bins) {
+      for (std::size_t tree = 0; tree < max_trees; ++tree) so_far[tree] |= bin[tree];
+      bin = so_far;
+    }
   }
 }
 

@@ -27,6 +27,7 @@ Predictor::Predictor(std::vector<Point> points, const Roofline& roofline, const 
   older_ = std::ranges::any_of(points_, &Point::older);
   // Once there is a calibration, timing one more case does not call for a new fit.
   std::vector<Point> taught;
+  taught.reserve(points_.size());
   std::ranges::copy_if(points_, std::back_inserter(taught), &Point::calibration);
   const std::vector<Point>& lessons = taught.size() >= TimingModel::least_points ? taught : points_;
   if (lessons.size() >= TimingModel::least_points)

@@ -36,6 +36,7 @@ std::vector<Plain> take_array(std::string_view& bytes) {
 
 std::string digest_of(const std::vector<Point>& points) {
   std::string all(fit_method);
+  all.reserve(points.size() * sizeof(Point));
   for (const Point& point : points) {
     append_array(all, point.shape);
     append_array(all, std::array{point.work.operations, point.work.bytes, point.seconds});
