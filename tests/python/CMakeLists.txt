@@ -13,7 +13,6 @@ set_target_properties(Sonde::sonde PROPERTIES
 set(SONDE_OWN_FOLDER $ORIGIN) # The top project sets it for a wheel.
 set(package ${PROJECT_BINARY_DIR}/package/sonde)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${package})
-set(SONDE_OWN_FOLDER $ORIGIN)
 add_subdirectory(${source}/core/python module)
 
 file(MAKE_DIRECTORY ${package})
