@@ -21,6 +21,49 @@ void require_name(std::string_view what, const std::string& name) {
   }
 }
 
+// Timings that differ only in their sizes are stored in columns, which read several times faster.
+json::array series_of(const std::vector<Record>& records) {
+  struct Columns {
+    json::array sizes, seconds, rates;
+  };
+  std::map<std::tuple<std::string_view, DataType, std::string_view, std::size_t>, Columns> by_kind;
+  for (const Record& given : records) {
+    const Case& what = given.what;
+    require_name("an implementation", what.implementation);
+    Columns& columns = by_kind[{what.operation, what.type, what.implementation, what.shape.size()}];
+    columns.seconds.emplace_back(checked_record(given).seconds);
+    columns.rates.push_back(given.rate > 0 ? json::value(given.rate) : json::value(0));
+    for (const std::uint64_t size : what.shape) columns.sizes.emplace_back(size);
+  }
+  json::array all;
+  for (auto& [kind, columns] : by_kind) {
+    const auto& [operation, type, implementation, rank] = kind;
+    all.push_back(to_json(Case{std::string(operation), type, {}, std::string(implementation)}));
+    json::object& series = all.back().get_object();
+    series["shape"] = std::move(columns.sizes);  // One after another.
+    series["seconds"] = std::move(columns.seconds);
+    series["rates"] = std::move(columns.rates);
+  }
+  return all;
+}
+
+void append_series(std::vector<Record>& records, const json::value& series, bool older) {
+  const Case all = case_from(series);
+  const json::array& seconds = series.at("seconds").as_array();
+  const json::array& rates = series.at("rates").as_array();
+  if (seconds.empty() || all.shape.size() % seconds.size() != 0)
+    throw std::invalid_argument("a series has not one shape for each time");
+  const std::size_t rank = all.shape.size() / seconds.size();
+  for (std::size_t i = 0; i < seconds.size(); ++i) {
+    const auto shape = std::span(all.shape).subspan(i * rank, rank);
+    records.push_back(
+        checked_record({{all.operation, all.type, {shape.begin(), shape.end()}, all.implementation},
+                        number_from<double>(seconds[i]),
+                        number_from<double>(rates.at(i)),
+                        older}));
+  }
+}
+
 Device profile_from(const json::value& value) {
   Device device;
   device.backend = text_at(value, "backend");
@@ -65,14 +108,7 @@ Record checked_record(Record record) {
 void HostData::add_records(const Device& device, const std::vector<Record>& records) const {
   json::object batch{{"device", device.key},
                      {"driver_version", device.properties.text(SONDE_KEY_DRIVER_VERSION)}};
-  batch["timings"] = array_of(records, [](const Record& given) {
-    require_name("an implementation", given.what.implementation);
-    const Record record = checked_record(given);
-    json::value entry = to_json(record.what);
-    entry.get_object()["seconds"] = record.seconds;
-    if (record.rate > 0) entry.get_object()["rate"] = record.rate;
-    return entry;
-  });
+  batch["series"] = series_of(records);
   if (!records.empty()) Journal(path(identity_of_recorded(device))).add(std::move(batch));
 }
 
@@ -81,11 +117,8 @@ std::vector<Record> HostData::records(const Device& device) const {
   Journal(path(identity_of_recorded(device))).read([&](const json::value& batch) {
     const bool older =
         text_at(batch, "driver_version") != device.properties.text(SONDE_KEY_DRIVER_VERSION);
-    for (const json::value& entry : batch.at("timings").as_array()) {
-      const double rate = entry.as_object().contains("rate") ? number_at<double>(entry, "rate") : 0;
-      all.push_back(
-          checked_record({case_from(entry), number_at<double>(entry, "seconds"), rate, older}));
-    }
+    for (const json::value& series : batch.at("series").as_array())
+      append_series(all, series, older);
   });
   const auto key_of = [](const Record& record) {
     return std::tie(record.what.type, record.what.shape, record.what.operation,
