@@ -40,6 +40,8 @@ struct Api {
   SONDE_REQUIRED(zeMemAllocDevice);
   SONDE_REQUIRED(zeMemAllocHost);
   SONDE_REQUIRED(zeMemFree);
+  SONDE_REQUIRED(zeImageCreate);
+  SONDE_REQUIRED(zeImageDestroy);
   SONDE_REQUIRED(zeModuleCreate);
   SONDE_REQUIRED(zeModuleDestroy);
   SONDE_REQUIRED(zeModuleGetNativeBinary);
@@ -60,6 +62,7 @@ struct Api {
   SONDE_REQUIRED(zeCommandListReset);
   SONDE_REQUIRED(zeCommandListAppendBarrier);
   SONDE_REQUIRED(zeCommandListAppendMemoryCopy);
+  SONDE_REQUIRED(zeCommandListAppendImageCopyFromMemory);
   SONDE_REQUIRED(zeCommandListAppendLaunchKernel);
   SONDE_REQUIRED(zeEventPoolCreate);
   SONDE_REQUIRED(zeEventPoolDestroy);

@@ -14,15 +14,17 @@ class OpenDevice : public kit::ComputeDevice {
   explicit OpenDevice(const plugin::DeviceOptions& options)
       : context_(options.key), folder_(options.scratch_folder) {}
 
-  const Device& device() const { return context_.device; }
+  const Context& context() const { return context_; }
 
   kit::Traits traits() const override {
-    const Device& gpu = device();
+    const Device& gpu = context_.device;
     kit::Traits traits;
-    traits.features = kit::needs_i64;
+    traits.features = kit::needs_i64 | kit::needs_i16 | kit::needs_i8;
     if (gpu.has(ZE_DEVICE_MODULE_FLAG_FP16)) traits.features |= kit::needs_f16;
     if (gpu.has(ZE_DEVICE_MODULE_FLAG_FP64)) traits.features |= kit::needs_f64;
     if (gpu.has(ZE_DEVICE_MODULE_FLAG_DP4A)) traits.features |= kit::needs_dot;
+    if (gpu.max_image_side >= kit::image_width) traits.features |= kit::needs_image;
+    traits.max_image_rows = gpu.max_image_side;
     traits.resident_threads = hardware_threads_of(gpu) * gpu.lanes().max;
     traits.max_workgroup = std::min(gpu.compute.maxTotalGroupSize, gpu.compute.maxGroupSizeX);
     traits.shared_bytes = gpu.compute.maxSharedLocalMemory;
@@ -39,12 +41,12 @@ class OpenDevice : public kit::ComputeDevice {
   }
 
   std::unique_ptr<kit::Buffer> allocate(std::uint64_t bytes) override {
-    return std::make_unique<Memory>(context_, Memory::Place::device, bytes);
+    return std::make_unique<Memory>(context_, &context_.device, bytes);
   }
 
   std::unique_ptr<kit::Buffer> allocate_pinned(std::uint64_t bytes,
                                                kit::Direction /*direction*/) override {
-    return std::make_unique<Memory>(context_, Memory::Place::host, bytes);
+    return std::make_unique<Memory>(context_, nullptr, bytes);
   }
 
   void write(kit::Buffer& to, std::uint64_t offset, std::span<const std::byte> data) override {
@@ -61,6 +63,15 @@ class OpenDevice : public kit::ComputeDevice {
     return transfers_->run(repeats, [&](std::size_t /*repeat*/, auto* list, auto* event) {
       append_copy(list, memory_of(to).address(), memory_of(from).address(), bytes, event);
     });
+  }
+
+  std::unique_ptr<kit::Buffer> make_image(kit::Buffer& from, std::uint32_t rows) override {
+    auto image = std::make_unique<Image>(context_, rows);
+    check(context_.api.zeCommandListAppendImageCopyFromMemory(immediate_.get(), image->handle(),
+                                                              memory_of(from).address(), nullptr,
+                                                              nullptr, 0, nullptr),
+          "filling an image");
+    return image;
   }
 
   std::unique_ptr<kit::Kernel> load(const std::string& name) override {
@@ -111,7 +122,9 @@ class OpenDevice : public kit::ComputeDevice {
 
 std::unique_ptr<plugin::Device> open_device(const plugin::DeviceOptions& options) {
   auto opened = std::make_unique<OpenDevice>(options);
-  auto own = matrix_cases(opened->device());
+  auto own = std::make_unique<kit::CaseList>();
+  add_matrix_cases(*own, opened->context().device);
+  add_peer_case(*own, opened->context(), options.memory_bytes);
   return kit::make_device(std::move(opened), options, std::move(own));
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sonde/kit/case_list.hpp>
+
 #include "context.hpp"
 
 namespace sonde::levelzero {
@@ -7,6 +9,8 @@ namespace sonde::levelzero {
 std::unique_ptr<plugin::Device> open_device(const plugin::DeviceOptions& options);
 
 // The matrix.* ceilings.
-std::unique_ptr<kit::OwnCases> matrix_cases(const Device& device);
+void add_matrix_cases(kit::CaseList& cases, const Device& device);
+// transfer.peer, if there is a peer. The context must outlive the cases.
+void add_peer_case(kit::CaseList& cases, const Context& context, std::uint64_t memory_bytes);
 
 }  // namespace sonde::levelzero

@@ -11,6 +11,19 @@ Owned<ze_context_handle_t> make_context(const Api& api, const Device& device) {
                 device.driver.handle, &description);
 }
 
+Owned<ze_image_handle_t> make_image(const Context& context, std::uint32_t rows) {
+  auto description = blank<ze_image_desc_t>(ZE_STRUCTURE_TYPE_IMAGE_DESC);
+  description.type = ZE_IMAGE_TYPE_2D;
+  description.format = {ZE_IMAGE_FORMAT_LAYOUT_32_32_32_32, ZE_IMAGE_FORMAT_TYPE_UINT,
+                        ZE_IMAGE_FORMAT_SWIZZLE_R,          ZE_IMAGE_FORMAT_SWIZZLE_G,
+                        ZE_IMAGE_FORMAT_SWIZZLE_B,          ZE_IMAGE_FORMAT_SWIZZLE_A};
+  description.width = kit::image_width;
+  description.height = rows;
+  description.depth = 1;
+  return create("allocating an image", context.api.zeImageDestroy, context.api.zeImageCreate,
+                context.handle(), context.device.handle, &description);
+}
+
 }  // namespace
 
 std::uint64_t largest_buffer(const Device& device) {
@@ -21,12 +34,12 @@ std::uint64_t largest_buffer(const Device& device) {
 Context::Context(const std::string& key)
     : device(find_device(api, key)), handle_(make_context(api, device)) {}
 
-Memory::Memory(const Context& context, Place place, std::uint64_t bytes)
-    : context_(context), place_(place) {
+Memory::Memory(const Context& context, const Device* holder, std::uint64_t bytes)
+    : context_(context), is_on_host_(holder == nullptr) {
   if (const std::uint64_t limit = largest_buffer(context.device))
     plugin::require_memory(bytes, limit);
   constexpr std::size_t alignment = 256;
-  if (is_on_host()) {
+  if (holder == nullptr) {
     const auto description = blank<ze_host_mem_alloc_desc_t>(ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC);
     check(context.api.zeMemAllocHost(context.handle(), &description, bytes, alignment, &address_),
           "allocating pinned memory");
@@ -35,8 +48,10 @@ Memory::Memory(const Context& context, Place place, std::uint64_t bytes)
   const auto description =
       blank<ze_device_mem_alloc_desc_t>(ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC);
   check(context.api.zeMemAllocDevice(context.handle(), &description, bytes, alignment,
-                                     context.device.handle, &address_),
+                                     holder->handle, &address_),
         "allocating a buffer");
 }
+
+Image::Image(const Context& context, std::uint32_t rows) : handle_(make_image(context, rows)) {}
 
 }  // namespace sonde::levelzero

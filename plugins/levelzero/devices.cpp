@@ -42,23 +42,34 @@ std::vector<ze_driver_handle_t> start_drivers(const Api& api, std::vector<std::s
 }
 
 void read_properties(const Api& api, Device& device) {
-  const Driver& driver = device.driver;
   // The structure's type sets the timer's unit: ticks a second, or before 1.2 whole nanoseconds.
-  const bool in_hertz = driver.api_version >= ZE_API_VERSION_1_2;
-  auto properties = blank<ze_device_properties_t>(in_hertz ? ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2
-                                                           : ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES);
+  const bool in_hertz = device.driver.api_version >= ZE_API_VERSION_1_2;
+  device.properties = blank<ze_device_properties_t>(
+      in_hertz ? ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2 : ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES);
+  check(api.zeDeviceGetProperties(device.handle, &device.properties), "reading its properties");
+  const auto resolution = static_cast<double>(device.properties.timerResolution);
+  if (resolution > 0) device.tick_nanoseconds = in_hertz ? 1e9 / resolution : resolution;
+}
+
+// Until 2025, Intel's driver multiplied the whole chip's count by the number of slices. The product
+// of the three dimensions is only near the truth, but near enough to show that.
+std::uint32_t corrected_units(std::uint32_t count, const ze_device_properties_t& shape) {
+  const std::uint64_t roughly =
+      std::uint64_t{shape.numSlices} * shape.numSubslicesPerSlice * shape.numEUsPerSubslice;
+  return roughly != 0 && count > roughly + roughly / 2 ? count / shape.numSlices : count;
+}
+
+// The GPU's driver answers extensions that it does not list, and passes over those that it lacks.
+// The NPU's fails the whole call for one, so it is never asked.
+void read_gpu_design(const Api& api, Device& device) {
+  if (device.driver.api_version < ZE_API_VERSION_1_3) return;
   auto units = blank<ze_eu_count_ext_t>(ZE_STRUCTURE_TYPE_EU_COUNT_EXT);
-  // An extension need not be listed to be answered. A driver passes over one that it lacks.
-  if (driver.api_version >= ZE_API_VERSION_1_3) {
-    properties.pNext = &device.ip_version;
-    device.ip_version.next = &units;
-  }
-  check(api.zeDeviceGetProperties(device.handle, &properties), "reading its properties");
-  properties.pNext = device.ip_version.next = nullptr;
-  device.properties = properties;
-  device.execution_units = units.numTotalEUs;
-  if (const auto resolution = static_cast<double>(properties.timerResolution); resolution > 0)
-    device.tick_nanoseconds = in_hertz ? 1e9 / resolution : resolution;
+  IpVersion version{.next = &units};
+  ze_device_properties_t head = device.properties;
+  head.pNext = &version;
+  if (!ask(head, api.zeDeviceGetProperties, device.handle)) return;
+  device.ip_version.packed = version.packed;
+  device.execution_units = corrected_units(units.numTotalEUs, device.properties);
 }
 
 void read_kernel_limits(const Api& api, Device& device) {
@@ -73,6 +84,11 @@ void read_kernel_limits(const Api& api, Device& device) {
   if (std::exchange(module.pNext, nullptr) != nullptr)
     device.has_dpas = (products.flags & DotProducts::dpas) != 0;
   device.module = module;
+  if (const auto images =
+          ask(blank<ze_device_image_properties_t>(ZE_STRUCTURE_TYPE_DEVICE_IMAGE_PROPERTIES),
+              api.zeDeviceGetImageProperties, device.handle)) {
+    device.max_image_side = images->maxImageDims2D;
+  }
 
   for (const auto& cache :
        enumerate(blank<ze_device_cache_properties_t>(ZE_STRUCTURE_TYPE_DEVICE_CACHE_PROPERTIES),
@@ -139,7 +155,10 @@ Driver::Driver(const Api& api, ze_driver_handle_t opened) : handle(opened) {
 Device::Device(const Api& api, const Driver& owner, ze_device_handle_t own, ze_device_handle_t top)
     : driver(owner), handle(own), root(top) {
   read_properties(api, *this);
-  if (is_gpu()) read_kernel_limits(api, *this);
+  if (is_gpu()) {
+    read_gpu_design(api, *this);
+    read_kernel_limits(api, *this);
+  }
   name = plugin::bounded_text(properties.name);
   uuid = plugin::format_uuid(properties.uuid.id);
   tile = tile_of(*this);
@@ -175,6 +194,12 @@ Listing list_devices(const Api& api) {
     });
   }
   return listing;
+}
+
+std::optional<bool> can_access(const Api& api, const Device& device, const Device& peer) {
+  if (peer.key == device.key || peer.driver.handle != device.driver.handle) return std::nullopt;
+  const auto can = ask(ze_bool_t{}, api.zeDeviceCanAccessPeer, device.handle, peer.handle);
+  return can ? std::optional(*can != 0) : std::nullopt;
 }
 
 Device find_device(const Api& api, const std::string& key) {

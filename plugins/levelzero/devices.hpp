@@ -51,6 +51,7 @@ struct Device {
   ze_device_module_properties_t module{};
   IpVersion ip_version;
   std::uint32_t execution_units = 0;
+  std::uint32_t max_image_side = 0;
   std::uint64_t last_cache_bytes = 0;
   double tick_nanoseconds = 0;
   std::optional<bool> has_dpas;
@@ -63,6 +64,8 @@ struct Listing {
 
 // Starts the drivers. It opens no device.
 Listing list_devices(const Api& api);
+// Nothing for itself, for another driver's device, or if the driver does not say.
+std::optional<bool> can_access(const Api& api, const Device& device, const Device& peer);
 // Throws SONDE_ABSENT if there is none with that key.
 Device find_device(const Api& api, const std::string& key);
 

@@ -99,8 +99,8 @@ void LoadedKernel::append_to(ze_command_list_handle_t list, const kit::Dispatch&
           "passing a kernel's argument");
   };
   for (const kit::Buffer* buffer : dispatch.buffers) {
-    const void* address = static_cast<const Memory*>(buffer)->address();
-    pass(sizeof address, static_cast<const void*>(&address));
+    const void* value = static_cast<const Bindable*>(buffer)->argument();
+    pass(sizeof value, static_cast<const void*>(&value));
   }
   pass(sizeof dispatch.parameters, dispatch.parameters.data());
   const ze_group_count_t groups{dispatch.groups(), 1, 1};

@@ -2,6 +2,7 @@
 #include <set>
 #include <sonde/probing.hpp>
 #include <sstream>
+#include <tuple>
 
 #include "probe.hpp"
 
@@ -30,14 +31,36 @@ MaskEntries read_mask(const std::string& mask, bool is_composite) {
   return forms.size() > 1 && !is_composite ? MaskEntries{} : entries;
 }
 
+// Its place among what the mask leaves. One library gives each product family a driver of its own,
+// but counts across them: discrete cards first, unless told otherwise, and then by address.
+std::optional<std::uint32_t> place_of(const Device& device, std::span<const Device> gpus,
+                                      bool by_address, bool all_are_listed) {
+  const auto has_same_driver = [&](const Device& gpu) {
+    return gpu.driver.handle == device.driver.handle;
+  };
+  if (std::ranges::all_of(gpus, has_same_driver)) return device.root_index;
+  const auto order = [&](const Device& gpu) {
+    return std::tuple(!by_address && gpu.is_integrated(), gpu.pci_address, gpu.root_index);
+  };
+  std::set<ze_device_handle_t> earlier;
+  for (const Device& gpu : gpus) {
+    // Each library counts from 0, so with two no entry shows one device alone.
+    if (gpu.driver.version != device.driver.version || gpu.pci_address.empty()) return std::nullopt;
+    if (order(gpu) < order(device)) earlier.insert(gpu.root);
+  }
+  if (!all_are_listed) return std::nullopt;
+  return static_cast<std::uint32_t>(earlier.size());
+}
+
 // The entry that would show this device alone, in place of the present mask.
-std::string mask_entry_of(const Device& device, const std::string& mask, bool is_composite) {
+std::string mask_entry_of(const Device& device, std::uint32_t place, const std::string& mask,
+                          bool is_composite) {
   const std::string tile =
       device.handle != device.root ? "." + std::to_string(device.tile.value_or(0)) : "";
-  if (mask.empty()) return std::to_string(device.root_index) + tile;
+  if (mask.empty()) return std::to_string(place) + tile;
   const MaskEntries entries = read_mask(mask, is_composite);
-  if (device.root_index >= entries.size()) return {};
-  const auto& [card, written] = *std::next(entries.begin(), device.root_index);
+  if (place >= entries.size()) return {};
+  const auto& [card, written] = *std::next(entries.begin(), place);
   // A card with one tile left is shown as that tile.
   if (tile.empty() && written.size() == 1) return *written.begin();
   return tile.empty() && device.tile && is_composite ? "" : std::to_string(card) + tile;
@@ -71,19 +94,23 @@ std::string mask_setting(plugin::Report& report) {
   return mask.empty() ? "" : std::string(mask_variable) + "=\"" + mask + "\"";
 }
 
-void report_numbering(plugin::Report& report, const Device& device, std::span<const Device> all) {
+void report_numbering(plugin::Report& report, const Device& device, const Listing& listing) {
   if (!device.is_gpu()) return;
+  const std::vector<Device>& all = listing.devices;
   const std::span gpus(all.begin(), std::ranges::find(all, false, &Device::is_gpu));
   report.set(SONDE_KEY_MASK, mask_setting(report));
   // SYCL's own filter renumbers them.
   if (!report.depends_on_variable("ONEAPI_DEVICE_SELECTOR"))
     report.derive(SONDE_KEY_TORCH, torch_name_of(device, gpus));
 
-  // Each driver counts from 0, so with two no entry shows one device alone.
-  if (gpus.front().driver.handle != gpus.back().driver.handle) return;
+  const std::string ordering =
+      report.depends_on_variable("ZE_ENABLE_PCI_ID_DEVICE_ORDER").value_or("");
+  const bool by_address = plugin::parse_integer(ordering).value_or(0) != 0;
+  const auto place = place_of(device, gpus, by_address, listing.problems.empty());
+  if (!place) return;
   const bool is_composite = report.depends_on_variable("ZE_FLAT_DEVICE_HIERARCHY") == "COMPOSITE";
   report.derive(std::string(SONDE_KEY_VISIBILITY) + mask_variable,
-                mask_entry_of(device, mask_value(report), is_composite));
+                mask_entry_of(device, *place, mask_value(report), is_composite));
 }
 
 }  // namespace sonde::levelzero

@@ -33,7 +33,7 @@ class LevelZeroPlugin : public plugin::Plugin {
     for (const Device& device : listing.devices) {
       report.device(device.key, ordinal++);
       report_properties(report, api, device, listing.devices);
-      report_numbering(report, device, listing.devices);
+      report_numbering(report, device, listing);
       report_device_file(report, device);
       report.set(SONDE_KEY_SHARE, Managed(api, device).share());
     }

@@ -15,7 +15,7 @@ void report_properties(plugin::Report& report, const Api& api, const Device& dev
 // ZE_AFFINITY_MASK="VALUE". Empty if there is no mask.
 std::string mask_setting(plugin::Report& report);
 // The mask, the device's entry in one, and what PyTorch calls it.
-void report_numbering(plugin::Report& report, const Device& device, std::span<const Device> all);
+void report_numbering(plugin::Report& report, const Device& device, const Listing& listing);
 
 // The GPU's node in /dev, unless it shares one with other tiles.
 void report_device_file(plugin::Report& report, const Device& device);

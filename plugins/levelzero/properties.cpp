@@ -29,14 +29,22 @@ const char* kind_of(const Device& device) {
   return device.is_integrated() ? "integrated" : "discrete";
 }
 
-// The number is opaque, and only rises. Intel's GPU driver adds its build to that of 1.3.0.
+// The number is opaque, and only rises. Intel's GPU driver adds its build to 0x01030000, and
+// names itself by its API version and that build.
 std::string driver_version_of(const Device& device) {
   const std::uint32_t version = device.driver.version;
   if (device.is_gpu() && device.properties.vendorId == intel_vendor_id && version >> 24 == 1 &&
       version >= 0x01030000) {
-    return "1.3." + std::to_string(version - 0x01030000);
+    return version_text(device.driver.api_version) + "." + std::to_string(version - 0x01030000);
   }
   return version != 0 ? std::to_string(version) : "";
+}
+
+// The API names no unit. Intel's GPU driver gives megahertz, and its NPU driver hertz.
+std::uint64_t clock_hz_of(const Device& device) {
+  constexpr std::uint64_t million = 1'000'000;
+  const std::uint64_t rate = device.properties.coreClockRate;
+  return rate < million ? rate * million : rate;
 }
 
 void report_identity(Report& report, const Device& device, std::span<const Device> all) {
@@ -124,7 +132,7 @@ void report_types(Report& report, const Device& device) {
   report.derive(SONDE_KEY_MIXED_PRECISION, has_f16);
 }
 
-void report_compute(Report& report, const Api& api, const Device& device) {
+void report_compute(Report& report, const Device& device) {
   const std::uint64_t cores = xe_cores_of(device);
   const std::uint64_t lanes = device.lanes().max;
   if (cores != 0) {
@@ -133,15 +141,12 @@ void report_compute(Report& report, const Api& api, const Device& device) {
     set_known(report, SONDE_KEY_THREADS_PER_UNIT, threads / cores, SONDE_DERIVED);
     set_known(report, SONDE_KEY_MAX_THREADS, threads, SONDE_DERIVED);
   }
-  const auto images =
-      ask(blank<ze_device_image_properties_t>(ZE_STRUCTURE_TYPE_DEVICE_IMAGE_PROPERTIES),
-          api.zeDeviceGetImageProperties, device.handle);
   for (const auto& [key, value] : std::to_array<std::pair<const char*, std::uint64_t>>({
            {SONDE_KEY_WARP_WIDTH, lanes},
            {SONDE_KEY_WORKGROUP_SIZE, device.compute.maxTotalGroupSize},
            {SONDE_KEY_SHARED_MEMORY, device.compute.maxSharedLocalMemory},
            {SONDE_KEY_MAX_DISPATCH, device.compute.maxGroupCountX},
-           {SONDE_KEY_MAX_TEXTURE, images ? images->maxImageDims2D : 0},
+           {SONDE_KEY_MAX_TEXTURE, device.max_image_side},
            {SONDE_KEY_CACHE "l2.bytes", device.last_cache_bytes},
            {"levelzero.execution_units", device.execution_units},
            {"levelzero.least_subgroup_size", device.lanes().min},
@@ -174,11 +179,8 @@ void report_links(Report& report, const Api& api, const Device& device,
   if (device.link.width > 1 && device.link.maxBandwidth > 0)
     report.set(SONDE_KEY_LINK "host.bytes_per_second",
                static_cast<double>(device.link.maxBandwidth));
-  for (const Device& peer : all) {
-    if (peer.key == device.key || peer.driver.handle != device.driver.handle) continue;
-    if (const auto can = ask(ze_bool_t{}, api.zeDeviceCanAccessPeer, device.handle, peer.handle))
-      report.set(SONDE_KEY_LINK + peer.key + ".peer_access", *can != 0);
-  }
+  for (const Device& peer : all)
+    report.set(SONDE_KEY_LINK + peer.key + ".peer_access", can_access(api, device, peer));
 }
 
 }  // namespace
@@ -187,12 +189,12 @@ void report_properties(Report& report, const Api& api, const Device& device,
                        std::span<const Device> all) {
   report_identity(report, device, all);
   report_memory(report, api, device);
-  const std::uint64_t clock_hz = device.properties.coreClockRate * std::uint64_t{1'000'000};
+  const std::uint64_t clock_hz = clock_hz_of(device);
   set_known(report, SONDE_KEY_CLOCK, clock_hz);
   if (!device.is_gpu()) return;
   set_known(report, SONDE_KEY_MAX_CLOCK, clock_hz);
   report_types(report, device);
-  report_compute(report, api, device);
+  report_compute(report, device);
   report_theory(report, device, static_cast<double>(clock_hz));
   report_links(report, api, device, all);
 }

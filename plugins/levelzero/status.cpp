@@ -20,7 +20,8 @@ void report_free_memory(plugin::Report& report, const Managed& managed) {
            [](const auto& module) { return module.location == ZES_MEM_LOC_DEVICE; })) {
     const auto state =
         ask(blank<zes_mem_state_t>(ZES_STRUCTURE_TYPE_MEM_STATE), api.zesMemoryGetState, memory);
-    if (!state || state->size == 0 || state->free > state->size) return;
+    // The kernel always uses some. It calls all of it free to a process without CAP_PERFMON.
+    if (!state || state->free >= state->size) return;
     free = free.value_or(0) + state->free;
   }
   report.set(SONDE_KEY_MEMORY_FREE, free);

@@ -6,6 +6,11 @@
 namespace sonde::levelzero {
 namespace {
 
+std::optional<zes_pci_properties_t> pci_of(const SysmanApi& api, zes_device_handle_t card) {
+  return ask(blank<zes_pci_properties_t>(ZES_STRUCTURE_TYPE_PCI_PROPERTIES),
+             api.zesDevicePciGetProperties, card);
+}
+
 zes_device_handle_t card_at(const SysmanApi& api, const std::string& address) {
   if (api.zesInit == nullptr || api.zesDriverGet == nullptr || api.zesDeviceGet == nullptr ||
       api.zesInit(0) != ZE_RESULT_SUCCESS) {
@@ -13,8 +18,7 @@ zes_device_handle_t card_at(const SysmanApi& api, const std::string& address) {
   }
   for (zes_driver_handle_t driver : enumerate(zes_driver_handle_t{}, api.zesDriverGet).items) {
     for (auto* card : enumerate(zes_device_handle_t{}, api.zesDeviceGet, driver).items) {
-      const auto pci = ask(blank<zes_pci_properties_t>(ZES_STRUCTURE_TYPE_PCI_PROPERTIES),
-                           api.zesDevicePciGetProperties, card);
+      const auto pci = pci_of(api, card);
       if (!pci) continue;
       const auto [domain, bus, slot, function] = pci->address;
       if (plugin::format_pci_address(domain, bus, slot, function) == address) return card;
@@ -26,11 +30,12 @@ zes_device_handle_t card_at(const SysmanApi& api, const std::string& address) {
 }  // namespace
 
 // The two ways to start Sysman exclude each other. In the older one, a core handle is Sysman's too.
+// It does not start for the newest chips, which leaves the other open.
 Managed::Managed(const Api& core, const Device& device)
     : api{core.library}, tile_(device.tile.value_or(0)) {
   if (!device.is_gpu()) return;
   const char* older_way = std::getenv(sysman_variable);
-  card = older_way != nullptr && std::string_view(older_way) == "1"
+  card = older_way != nullptr && std::string_view(older_way) == "1" && pci_of(api, device.root)
              ? device.root
              : card_at(api, device.pci_address);
 }

@@ -3,9 +3,9 @@
 
 #include <functional>
 #include <memory>
+#include <sonde/kit/tick_counter.hpp>
 
 #include "adapter.hpp"
-#include "timer.hpp"
 
 namespace sonde::vulkan {
 
@@ -44,7 +44,7 @@ class Queue {
   void barrier(VkPipelineStageFlags before, VkPipelineStageFlags after);
 
   const LogicalDevice& device_;
-  Timer timer_;
+  kit::TickCounter timer_;
   Owned<VkCommandPool> pool_;
   Owned<VkFence> fence_;
   std::optional<Owned<VkQueryPool>> stamps_;

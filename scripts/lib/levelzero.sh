@@ -51,11 +51,23 @@ levelzero_newer_loader() {
   run_tests release -R '^levelzero\.' -E Pocl
 }
 
+# Installed, its driver would join every OpenCL test on this machine.
+unpack_intel_runtime() {
+  install_packages libllvm14 libclang-cpp14
+  local folder=$scratch/intel package
+  mkdir "$folder"
+  cd "$folder" || return
+  quietly apt-get download intel-opencl-icd libigc1 libigdfcl1 libigdgmm12 libllvmspirvlib14 \
+    libopencl-clang14
+  for package in ./*.deb; do dpkg-deb -x "$package" .; done
+  export PATH=$folder/usr/bin:$PATH LD_LIBRARY_PATH=$folder/usr/lib/x86_64-linux-gnu
+}
+
 # Intel's compiler builds each module for a chip that would be given it, with the instruction that
 # its ceiling names. Debian 12's is older than the tf32 built-in.
 levelzero_intel_compiler() {
   build_levelzero_tests
-  command -v ocloc >/dev/null || install_packages intel-opencl-icd
+  unpack_intel_runtime
   local module name chip
   for module in "$root"/build/release/plugins/levelzero/spirv/*.spv; do
     name=$(basename "$module" .spv) chip=dg2

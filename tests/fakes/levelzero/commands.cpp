@@ -1,4 +1,4 @@
-// Contexts, memory, events, lists and queues. A queue works only when it is waited for.
+// Contexts, memory, images, events, lists and queues. A queue works only when it is waited for.
 #include <chrono>
 #include <cmath>
 #include <cstdlib>
@@ -137,7 +137,9 @@ ze_result_t zeMemAllocDevice(ze_context_handle_t context,
   FAKE_ENTER(device->card);
   require(description->stype == ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC, "memory is described");
   require(size <= device->card->number("allocation"), "an allocation is within the limit");
-  return allocate(context, size, alignment, address);
+  allocate(context, size, alignment, address);
+  context->holders[*address] = device;
+  return ZE_RESULT_SUCCESS;
 }
 
 ze_result_t zeMemAllocHost(ze_context_handle_t context, const ze_host_mem_alloc_desc_t* description,
@@ -149,8 +151,41 @@ ze_result_t zeMemAllocHost(ze_context_handle_t context, const ze_host_mem_alloc_
 ze_result_t zeMemFree(ze_context_handle_t context, void* address) {
   require(context->allocations.erase(static_cast<std::byte*>(address)) == 1,
           "memory is freed once");
+  context->holders.erase(address);
   std::free(address);
   return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeImageCreate(ze_context_handle_t context, ze_device_handle_t device,
+                          const ze_image_desc_t* description, ze_image_handle_t* image) {
+  const auto [layout, type, x, y, z, w] = description->format;
+  require(description->stype == ZE_STRUCTURE_TYPE_IMAGE_DESC &&
+              description->type == ZE_IMAGE_TYPE_2D &&
+              layout == ZE_IMAGE_FORMAT_LAYOUT_32_32_32_32 && type == ZE_IMAGE_FORMAT_TYPE_UINT &&
+              x == 0 && y == 1 && z == 2 && w == 3,
+          "an image has rows of four u32 in their order");
+  require(description->width == sonde::kit::image_width && description->height > 0 &&
+              description->height <= fake::image_side(*device->card),
+          "an image is within the limit");
+  adopt(image, {context, std::vector<std::byte>(16 * description->width * description->height)});
+  context->images.insert(*image);
+  return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeImageDestroy(ze_image_handle_t image) {
+  image->context->images.erase(image);
+  return release(image);
+}
+
+ze_result_t zeCommandListAppendImageCopyFromMemory(ze_command_list_handle_t list,
+                                                   ze_image_handle_t image, const void* from,
+                                                   const ze_image_region_t* region,
+                                                   ze_event_handle_t event, std::uint32_t,
+                                                   ze_event_handle_t*) {
+  require(region == nullptr && image->texels.size() <= fake::room_at(list->context, from),
+          "an image is filled from a buffer that is as large");
+  return append(
+      list, [=] { std::memcpy(image->texels.data(), from, image->texels.size()); }, event);
 }
 
 ze_result_t zeEventPoolCreate(ze_context_handle_t context, const ze_event_pool_desc_t* description,
@@ -244,6 +279,13 @@ ze_result_t zeCommandListAppendMemoryCopy(ze_command_list_handle_t list, void* t
     require(room == 0 || size <= room, "a copy stays within its allocation");
   }
   if (list->group == 1) fake::log("copy engine");
+  if (const auto& holders = list->context->holders;
+      holders.contains(to) && holders.contains(from)) {
+    const _ze_device_handle_t& holder = *holders.at(to);
+    require(fake::are_joined(list->card, holder.card), "a device reaches only its peers' memory");
+    fake::log("copy to bus " + holder.card->text("bus") + " tile " +
+              std::to_string(holder.tile.value_or(0)));
+  }
   return append(list, [=] { std::memcpy(to, from, size); }, event);
 }
 

@@ -6,8 +6,9 @@
 
 #include "driver.hpp"
 
+// The line "family" puts a card under the second one.
 struct _ze_driver_handle_t {
-  bool started = false;
+  std::uint64_t family;
 };
 
 namespace {
@@ -16,7 +17,8 @@ using fake::answer_list;
 using fake::require;
 using fake::Section;
 
-_ze_driver_handle_t the_driver;
+bool has_started = false;
+std::array<_ze_driver_handle_t, 2> the_drivers{{{0}, {1}}};
 
 std::string variable(const char* name) {
   const char* value = std::getenv(name);
@@ -68,6 +70,20 @@ const std::vector<ze_device_handle_t>& roots() {
   return made;
 }
 
+std::vector<ze_device_handle_t> roots_of(ze_driver_handle_t driver) {
+  std::vector<ze_device_handle_t> own = roots();
+  std::erase_if(own, [&](auto* root) { return root->card->number("family") != driver->family; });
+  return own;
+}
+
+ze_result_t list_drivers(std::uint32_t* count, ze_driver_handle_t* drivers) {
+  std::vector<ze_driver_handle_t> used;
+  for (_ze_driver_handle_t& driver : the_drivers) {
+    if (!roots_of(&driver).empty()) used.push_back(&driver);
+  }
+  return answer_list(used.size(), count, drivers, [&](auto& to, auto i) { to = used[i]; });
+}
+
 // A card of several tiles has their sum.
 std::uint64_t amount_of(ze_device_handle_t device, const char* name) {
   return device->card->number(name) * std::max<std::size_t>(device->tiles.size(), 1);
@@ -107,14 +123,14 @@ void fill_uuid(ze_device_handle_t device, std::uint8_t* uuid) {
 
 ze_result_t zeInit(ze_init_flags_t /*flags*/) {
   FAKE_ENTER(nullptr);
-  the_driver.started = !roots().empty();
-  return the_driver.started ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_UNINITIALIZED;
+  has_started = !roots().empty();
+  return has_started ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_UNINITIALIZED;
 }
 
 ze_result_t zeDriverGet(std::uint32_t* count, ze_driver_handle_t* drivers) {
   FAKE_ENTER(nullptr);
-  if (!the_driver.started) return ZE_RESULT_ERROR_UNINITIALIZED;
-  return answer_list(1, count, drivers, [](auto& handle, auto) { handle = &the_driver; });
+  if (!has_started) return ZE_RESULT_ERROR_UNINITIALIZED;
+  return list_drivers(count, drivers);
 }
 
 ze_result_t fake_init_drivers(std::uint32_t* count, ze_driver_handle_t* drivers,
@@ -123,7 +139,7 @@ ze_result_t fake_init_drivers(std::uint32_t* count, ze_driver_handle_t* drivers,
   require(static_cast<std::uint32_t>(types->stype) == 0x20021,
           "zeInitDrivers takes its descriptor");
   if (roots().empty()) return ZE_RESULT_ERROR_UNINITIALIZED;
-  return answer_list(1, count, drivers, [](auto& handle, auto) { handle = &the_driver; });
+  return list_drivers(count, drivers);
 }
 
 ze_result_t zeDriverGetApiVersion(ze_driver_handle_t, ze_api_version_t* version) {
@@ -150,9 +166,11 @@ ze_result_t zeDriverGetExtensionProperties(ze_driver_handle_t, std::uint32_t* co
                      });
 }
 
-ze_result_t zeDeviceGet(ze_driver_handle_t, std::uint32_t* count, ze_device_handle_t* devices) {
+ze_result_t zeDeviceGet(ze_driver_handle_t driver, std::uint32_t* count,
+                        ze_device_handle_t* devices) {
   FAKE_ENTER(nullptr);
-  return answer_list(roots().size(), count, devices, [](auto& to, auto i) { to = roots()[i]; });
+  const std::vector<ze_device_handle_t> own = roots_of(driver);
+  return answer_list(own.size(), count, devices, [&](auto& to, auto i) { to = own[i]; });
 }
 
 ze_result_t zeDeviceGetSubDevices(ze_device_handle_t device, std::uint32_t* count,
@@ -173,7 +191,7 @@ ze_result_t zeDeviceGetProperties(ze_device_handle_t device, ze_device_propertie
   answer.deviceId = card.number("id");
   answer.flags = card.number("integrated") | (device->is_subdevice ? 2 : 0);
   answer.subdeviceId = device->tile.value_or(0);
-  answer.coreClockRate = card.number("mhz");
+  answer.coreClockRate = card.number("hz", card.number("mhz"));
   answer.maxMemAllocSize = card.number("allocation");
   answer.numThreadsPerEU = card.number("threads", 8);
   answer.physicalEUSimdWidth = card.number("lanes");
@@ -187,7 +205,19 @@ ze_result_t zeDeviceGetProperties(ze_device_handle_t device, ze_device_propertie
   fill_uuid(device, answer.uuid.id);
   std::memset(answer.name, 0, sizeof answer.name);
   card.text("name").copy(answer.name, sizeof answer.name);
-  fill_chained(answer.pNext, ZE_STRUCTURE_TYPE_EU_COUNT_EXT, amount_of(device, "eus"));
+  // The NPU's driver refuses a structure that it does not know.
+  for (auto* link = static_cast<ze_base_properties_t*>(answer.pNext); link != nullptr;
+       link = static_cast<ze_base_properties_t*>(link->pNext)) {
+    if (answer.type == ZE_DEVICE_TYPE_VPU && link->stype == ZE_STRUCTURE_TYPE_EU_COUNT_EXT)
+      return ZE_RESULT_ERROR_INVALID_ARGUMENT;
+  }
+  // With the line "slices", it counts as the GPU's driver did until 2025.
+  const std::uint64_t slices = card.number("slices", 1);
+  if (card.lines.contains("slices")) {
+    answer.numSlices = slices;
+    answer.numSubslicesPerSlice = card.number("eus") / answer.numEUsPerSubslice / slices;
+  }
+  fill_chained(answer.pNext, ZE_STRUCTURE_TYPE_EU_COUNT_EXT, amount_of(device, "eus") * slices);
   fill_chained(answer.pNext, 0x1000F, card.number("ip"));
   return ZE_RESULT_SUCCESS;
 }
@@ -249,10 +279,10 @@ ze_result_t zeDeviceGetCacheProperties(ze_device_handle_t device, std::uint32_t*
   });
 }
 
-ze_result_t zeDeviceGetImageProperties(ze_device_handle_t,
+ze_result_t zeDeviceGetImageProperties(ze_device_handle_t device,
                                        ze_device_image_properties_t* properties) {
   require_type(*properties, ZE_STRUCTURE_TYPE_DEVICE_IMAGE_PROPERTIES);
-  properties->maxImageDims2D = 16384;
+  properties->maxImageDims2D = fake::image_side(*device->card);
   return ZE_RESULT_SUCCESS;
 }
 
@@ -269,7 +299,8 @@ ze_result_t zeDeviceGetCommandQueueGroupProperties(ze_device_handle_t device, st
 
 ze_result_t zeDeviceCanAccessPeer(ze_device_handle_t device, ze_device_handle_t peer,
                                   ze_bool_t* can) {
-  *can = device->card == peer->card;
+  require(device->card->number("family") == peer->card->number("family"), "peers share a driver");
+  *can = fake::are_joined(device->card, peer->card);
   return ZE_RESULT_SUCCESS;
 }
 

@@ -18,13 +18,27 @@ struct _ze_device_handle_t {
 struct _ze_context_handle_t {
   int live_handles = 0;
   std::map<const std::byte*, std::size_t> allocations;
+  std::map<const void*, ze_device_handle_t> holders;  // Of the allocations on devices.
+  std::set<ze_image_handle_t> images;
+};
+
+struct _ze_image_handle_t {
+  ze_context_handle_t context;
+  std::vector<std::byte> texels;
 };
 
 namespace fake {
 
+inline std::uint64_t image_side(const Section& card) { return card.number("image_side", 16384); }
+// The tiles of a card are, and so are the cards with the line "linked".
+inline bool are_joined(const Section* one, const Section* other) {
+  return one == other || (one->number("linked") != 0 && other->number("linked") != 0);
+}
+
 struct Launch {
   std::vector<void*> buffers;
   std::vector<std::size_t> sizes;
+  bool first_is_image = false;
   sonde::kit::Parameters parameters{};
   std::uint32_t threads = 0;  // In a group.
   std::uint32_t groups = 0;

@@ -33,6 +33,7 @@ lanes 8
 mhz 2400
 dpas 1
 memory 0x400000000
+used 0x1000000
 allocation 0xffff0000
 cache 0x1000000
 )" + ip_line(12, 55);
@@ -64,7 +65,9 @@ mhz 1600
 dpas 1
 f64 1
 memory 0x1000000000
+used 0x1000000
 bytes_per_nanosecond 1638
+image_side 0
 allocation 0x1000000000
 cache 0xcc00000
 )" + ip_line(12, 60);
@@ -87,6 +90,7 @@ inline const std::string ai_boost = R"(card
 name Intel(R) AI Boost
 type 5
 id 0x7d1d
+hz 1400000000
 bus 0x0b
 integrated 1
 zeDeviceGetModuleProperties 0x78000003

@@ -31,6 +31,7 @@ struct _ze_kernel_handle_t {
 namespace {
 
 constexpr std::string_view native_mark = "native";
+enum Capability { opencl_kernel = 6, float16 = 9, float64 = 10, images = 13 };
 
 void read_spirv(_ze_module_handle_t& module) {
   enum Opcode { entry_point = 15, mode = 16, capability = 17, function = 54, parameter = 55 };
@@ -57,14 +58,15 @@ void read_spirv(_ze_module_handle_t& module) {
 }
 
 void require_buildable(const _ze_module_handle_t& module) {
-  enum Capability { kernel = 6, float16 = 9, float64 = 10 };
   const fake::Section& card = *module.card;
   const auto require = [&](bool holds, const char* rule) {
     fake::require(holds, module.entry + " " + rule);
   };
-  require(module.capabilities.contains(kernel), "is an OpenCL kernel");
+  require(module.capabilities.contains(opencl_kernel), "is an OpenCL kernel");
   require(!module.capabilities.contains(float64) || card.number("f64") != 0, "may not use f64");
   require(!module.capabilities.contains(float16) || card.number("f16", 1) != 0, "may not use f16");
+  require(!module.capabilities.contains(images) || fake::image_side(card) != 0,
+          "may not use images");
   if (module.spirv.find("matrix_mad") == std::string::npos) return;
   require(card.number("dpas") != 0, "may not use DPAS");
   require(module.subgroup_size == card.number("lanes"), "has the least sub-group size");
@@ -107,9 +109,19 @@ std::function<void()> fake::capture_launch(ze_kernel_handle_t kernel,
     }
     void*& address = launch.buffers.emplace_back();
     std::memcpy(static_cast<void*>(&address), bytes.data(), bytes.size());
+    if (auto* image = static_cast<ze_image_handle_t>(address);
+        module.context->images.contains(image)) {
+      require(index == 0, "an image is the first argument");
+      launch.first_is_image = true;
+      address = image->texels.data();
+      launch.sizes.push_back(image->texels.size());
+      continue;
+    }
     launch.sizes.push_back(room_at(module.context, address));
     require(launch.sizes.back() > 0, "a kernel's buffer is the context's");
   }
+  require(launch.first_is_image == module.capabilities.contains(images),
+          "an image is passed by its handle");
   if (misbehave("kernel", module.card)) return [] {};
   return [kernel, launch] { kernel->runner(launch); };
 }

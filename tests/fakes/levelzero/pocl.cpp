@@ -2,6 +2,7 @@
 // so that the fake builds without OpenCL's headers.
 #include <dlfcn.h>
 
+#include <array>
 #include <type_traits>
 
 #include "driver.hpp"
@@ -20,6 +21,8 @@ Result cl(const char* name, Arguments... arguments) {
 }
 
 struct Pocl {
+  static constexpr std::uint64_t use_host_pointer = 8;
+
   Pocl() {
     constexpr std::uint64_t cpu = 2;
     void* platform = nullptr;
@@ -29,12 +32,21 @@ struct Pocl {
     queue = cl<void*>("clCreateCommandQueueWithProperties", context, device, nullptr, nullptr);
   }
 
+  // cl_image_format and cl_image_desc: two dimensions of RGBA, each an unsigned 32-bit integer.
+  void* image_over(void* texels, std::size_t bytes) const {
+    constexpr std::size_t width = sonde::kit::image_width;
+    const std::array<std::uint32_t, 2> format{0x10B5, 0x10DC};
+    const std::array<std::size_t, 9> shape{0x10F1, width, bytes / 16 / width};
+    return cl<void*>("clCreateImage", context, use_host_pointer, &format, &shape, texels, nullptr);
+  }
+
   void run(void* kernel, const Launch& launch) const {
-    constexpr std::uint64_t use_host_pointer = 8;
     std::vector<void*> buffers;
     for (unsigned i = 0; i < launch.buffers.size(); ++i) {
-      buffers.push_back(cl<void*>("clCreateBuffer", context, use_host_pointer, launch.sizes[i],
-                                  launch.buffers[i], nullptr));
+      buffers.push_back(i == 0 && launch.first_is_image
+                            ? image_over(launch.buffers[i], launch.sizes[i])
+                            : cl<void*>("clCreateBuffer", context, use_host_pointer,
+                                        launch.sizes[i], launch.buffers[i], nullptr));
       cl("clSetKernelArg", kernel, i, sizeof(void*), &buffers.back());
     }
     cl("clSetKernelArg", kernel, static_cast<unsigned>(buffers.size()), sizeof launch.parameters,

@@ -11,7 +11,10 @@ namespace {
 
 bool has_sysman_started = false;
 
-bool is_older_way() { return std::getenv("ZES_ENABLE_SYSMAN") != nullptr; }
+bool is_older_way_asked() { return std::getenv("ZES_ENABLE_SYSMAN") != nullptr; }
+bool is_older_way() {
+  return is_older_way_asked() && fake::driver().number("older_sysman", 1) != 0;
+}
 
 // Sysman's own devices, and components, are never core handles.
 std::deque<_ze_device_handle_t> sysman_objects;
@@ -19,7 +22,9 @@ std::deque<_ze_device_handle_t> sysman_objects;
 ze_result_t enter_sysman(zes_device_handle_t device) {
   const bool is_own =
       std::ranges::any_of(sysman_objects, [&](auto& one) { return &one == device; });
-  fake::require(is_own || is_older_way(), "a core handle is Sysman's only by ZES_ENABLE_SYSMAN");
+  fake::require(is_own || is_older_way_asked(),
+                "a core handle is Sysman's only by ZES_ENABLE_SYSMAN");
+  if (!is_own && !is_older_way()) return ZE_RESULT_ERROR_UNINITIALIZED;
   return fake::misbehave("sysman", device->card).value_or(ZE_RESULT_SUCCESS);
 }
 

@@ -45,7 +45,9 @@ TABLE(ze, CommandQueue, command_queue, SET(zeCommandQueue, Create); SET(zeComman
 TABLE(ze, CommandList, command_list, SET(zeCommandList, Create);
       SET(zeCommandList, CreateImmediate); SET(zeCommandList, Destroy); SET(zeCommandList, Close);
       SET(zeCommandList, Reset); SET(zeCommandList, AppendBarrier);
-      SET(zeCommandList, AppendMemoryCopy); SET(zeCommandList, AppendLaunchKernel))
+      SET(zeCommandList, AppendMemoryCopy); SET(zeCommandList, AppendLaunchKernel);
+      SET(zeCommandList, AppendImageCopyFromMemory))
+TABLE(ze, Image, image, SET(zeImage, Create); SET(zeImage, Destroy))
 TABLE(ze, EventPool, event_pool, SET(zeEventPool, Create); SET(zeEventPool, Destroy))
 TABLE(ze, Event, event, SET(zeEvent, Create); SET(zeEvent, Destroy); SET(zeEvent, HostReset);
       SET(zeEvent, QueryKernelTimestamp))
@@ -71,7 +73,7 @@ TABLE(zes, Memory, memory, SET(zesMemory, GetProperties); SET(zesMemory, GetStat
 TABLE(zes, Temperature, temperature, SET(zesTemperature, GetProperties);
       SET(zesTemperature, GetState))
 
-EMPTY_TABLE(zeGetDeviceExp) EMPTY_TABLE(zeGetImage) EMPTY_TABLE(zeGetImageExp)
+EMPTY_TABLE(zeGetDeviceExp) EMPTY_TABLE(zeGetImageExp)
 EMPTY_TABLE(zeGetFence) EMPTY_TABLE(zeGetEventExp) EMPTY_TABLE(zeGetKernelExp)
 EMPTY_TABLE(zeGetSampler) EMPTY_TABLE(zeGetPhysicalMem) EMPTY_TABLE(zeGetVirtualMem)
 EMPTY_TABLE(zeGetFabricVertexExp) EMPTY_TABLE(zeGetFabricEdgeExp) EMPTY_TABLE(zesGetScheduler)

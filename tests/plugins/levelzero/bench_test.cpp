@@ -37,6 +37,32 @@ TEST_F(LevelZeroBench, CeilingsVerifyWithinTheAllocationLimit) {
   EXPECT_THAT(driver_log(), AllOf(HasSubstr("copy engine"), Not(HasSubstr("f64"))));
 }
 
+TEST_F(LevelZeroBench, TheDetailedCeilingsVerify) {
+  install(arc_b580 + made_small);
+  const auto ceilings = detailed_ceilings({"compute.i16", "compute.i8.multiply", "image.read"});
+  expect_ceilings_verify(sandbox, only(ceilings, {"levelzero:0", "--full"}), ceilings);
+}
+
+TEST_F(LevelZeroBench, ACardWithoutImagesOrPeersIsOfferedNeither) {
+  install(arc_a770 + made_small + "image_side 0\n" + arc_a770 + "bus 0x0e\n");
+  expect_ceilings_verify(sandbox, only({"image.*", "transfer.*"}, {"levelzero:0", "--full"}),
+                         {"transfer.to_host"});
+  EXPECT_THAT(driver_log(), AllOf(Not(HasSubstr("image")), Not(HasSubstr("copy to"))));
+}
+
+TEST_F(LevelZeroBench, CopiesToAnotherCardThatHasRoomOrElseToAnotherTile) {
+  const std::string card = max_1550 + made_small + "linked 1\n";
+  const std::string both = card + card + "bus 0x3a\n";
+  for (const auto& [description, copy] :
+       {std::pair{both, "copy to bus 0x3a tile 0"},
+        {both + "zeMemAllocDevice 0x70000003\n", "copy to bus 0x29 tile 1"}}) {
+    install(description);
+    const value device = bench("transfer.peer").json().at("devices").at(0);
+    EXPECT_EQ(device.at("measurements").at("transfer.peer").at("verified"), true);
+    EXPECT_THAT(driver_log(), HasSubstr(copy));
+  }
+}
+
 TEST_F(LevelZeroBench, ATileOfACardIsMeasured) {
   sandbox.environment["ZE_FLAT_DEVICE_HIERARCHY"] = "COMPOSITE";
   install(max_1550 + made_small);

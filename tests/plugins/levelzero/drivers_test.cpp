@@ -125,20 +125,22 @@ TEST_F(LevelZeroDrivers, ANewerLoaderStartsADriverByEitherCall) {
   }
 }
 
-TEST_F(LevelZeroDrivers, ANewerLoaderKeepsToTheOlderSysmanThatAUserAskedFor) {
+TEST_F(LevelZeroDrivers, ANewerLoaderKeepsToTheOlderSysmanThatAUserAskedForWhereItStarts) {
   use_newer_loader();
   sandbox.environment["ZES_ENABLE_SYSMAN"] = "1";
-  install(arc_a770);
-  EXPECT_THAT(each("memory.free_bytes", "status"), ElementsAre("17179869184"));
+  for (const std::string driver : {"", "older_sysman 0\n"}) {
+    install(driver + arc_a770);
+    EXPECT_THAT(each("memory.free_bytes", "status"), ElementsAre("17163091968")) << driver;
+  }
 }
 
 TEST_F(LevelZeroDrivers, AnUpgradeIsNoticedAndOtherwiseTheDriverIsNotAsked) {
   install(arc_a770);
-  EXPECT_THAT(each("driver.version"), ElementsAre("1.3.33578"));
+  EXPECT_THAT(each("driver.version"), ElementsAre("1.6.33578"));
   sandbox.write(driver_file + ".txt", "zeDeviceGet crash\n" + arc_a770);
-  EXPECT_THAT(each("driver.version"), ElementsAre("1.3.33578"));
+  EXPECT_THAT(each("driver.version"), ElementsAre("1.6.33578"));
   install("build 70000\n" + arc_a770);
-  EXPECT_THAT(each("driver.version"), ElementsAre("1.3.70000"));
+  EXPECT_THAT(each("driver.version"), ElementsAre("1.6.70000"));
 }
 
 }  // namespace

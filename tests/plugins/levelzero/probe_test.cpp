@@ -19,7 +19,7 @@ TEST_F(LevelZero, ACardIsDescribedWithoutBeingOpened) {
                              {"device.pci_address", "0000:0d:00.0"},
                              {"device.partition", nullptr},
                              {"device.architecture", "xe-hpg"},
-                             {"driver.version", "1.3.33578"},
+                             {"driver.version", "1.6.33578"},
                              {"driver.native", true},
                              {"compute.units", 32},
                              {"limit.threads", 131072},
@@ -82,6 +82,13 @@ TEST_F(LevelZero, WhatAnOldDriverDoesNotSayIsAbsent) {
        {"compute.warp_width", 32}});
 }
 
+TEST_F(LevelZero, UnitsAreRightUnderADriverThatCountsThemOnceForEachSlice) {
+  install(arc_a770 + "slices 8\n" + arc_b580 + "eus 144\nslices 5\n" +  //
+          arc_a770 + "bus 0x0e\neus 112\nslices 2\n" + iris_xe + "slices 1\n");
+  EXPECT_THAT(each("levelzero.execution_units"), ElementsAre("512", "144", "112", "96"));
+  EXPECT_THAT(each("compute.units"), ElementsAre("32", "18", "7", "6"));
+}
+
 TEST_F(LevelZero, MatrixUnitsFollowFromTheArchitectureWhereTheDriverHasNoFlag) {
   install("zeDriverGetExtensionProperties skip\n" + arc_a770 + iris_xe);
   EXPECT_THAT(each("feature.matrix_units"), ElementsAre("true", "false"));
@@ -132,6 +139,21 @@ TEST_F(LevelZero, AMaskHidesDevicesAndEachEntryShowsItsOwnDeviceAlone) {
   expect_shown("1,0.1", {1, 2, 3});
 }
 
+TEST_F(LevelZero, AMaskCountsAcrossTheDriversOfOneLibrary) {
+  const std::string key = "visibility.ZE_AFFINITY_MASK";
+  install(arc_a770 + iris_xe + "family 1\n");
+  EXPECT_THAT(each(key), ElementsAre("0", "1"));
+  sandbox.environment["ZE_AFFINITY_MASK"] = "1";
+  EXPECT_THAT(each("device.architecture"), ElementsAre("xe-lp"));
+  EXPECT_THAT(each(key), ElementsAre("1"));
+
+  sandbox.environment.erase("ZE_AFFINITY_MASK");
+  sandbox.environment["ZE_ENABLE_PCI_ID_DEVICE_ORDER"] = "1";
+  EXPECT_THAT(each(key), ElementsAre("1", "0"));
+  add_fake_levelzero(sandbox, "libze_legacy.so", "build 30872\n" + arc_b580);
+  EXPECT_THAT(each(key), ElementsAre("null", "null", "null"));
+}
+
 TEST_F(LevelZero, TwinsStayApartWhateverTheirIds) {
   install(arc_a770 + "uuid 0\n" + arc_a770 + "uuid 0\ndomain 1\n" +  //
           arc_a770 + "uuid 7\nbus 0\n" + arc_a770 + "uuid 7\nbus 0\n");
@@ -153,6 +175,7 @@ TEST_F(LevelZero, AnNpuIsAnAcceleratorThatIsNeverOpenedOrChosen) {
   install(iris_xe);
 
   EXPECT_THAT(column(devices(), "kind"), ElementsAre("integrated", "accelerator"));
+  EXPECT_THAT(each("compute.clock_hz"), ElementsAre("1300000000", "1400000000"));
   const Outcome bench = sandbox.sonde({"bench", "levelzero:1"});
   EXPECT_THAT(bench.out + bench.err, HasSubstr("only listed"));
   const value choice = sandbox.json({"select", "--op", "matmul", "--no-measure"});
@@ -191,13 +214,13 @@ TEST_P(LevelZeroStatus, EachTileHasItsOwnReadings) {
     sandbox.environment["ZE_FLAT_DEVICE_HIERARCHY"] = hierarchy;
     const boost::json::array all = devices("status");
 
-    expect_properties(all.at(0), {{"memory.free_bytes", 16LL << 30},
+    expect_properties(all.at(0), {{"memory.free_bytes", (16LL << 30) - (16 << 20)},
                                   {"status.in_use", false},
                                   {"status.clock_hz", nullptr},
                                   {"status.power_watts", nullptr},
                                   {"status.temperature_celsius", nullptr},
                                   {"status.link_lanes", nullptr}});
-    expect_properties(all.at(1), {{"memory.free_bytes", 64LL << 30},
+    expect_properties(all.at(1), {{"memory.free_bytes", (64LL << 30) - (16 << 20)},
                                   {"status.clock_hz", 900'000'000},
                                   {"status.throttling", nullptr}});
     expect_properties(all.at(2), {{"memory.free_bytes", 60LL << 30},
@@ -215,10 +238,13 @@ TEST_P(LevelZeroStatus, EachTileHasItsOwnReadings) {
 
 TEST_P(LevelZeroStatus, FreeMemoryIsReadAfreshAndAnImpossibleFigureIsUnknown) {
   install(arc_a770);
-  EXPECT_THAT(each("memory.free_bytes", "status"), ElementsAre("17179869184"));
-  for (const auto& [lines, free] : {std::pair{"used 0x3ffffffff", "1"},
-                                    {"used 0x400000001", "null"},
-                                    {"sysman 0x78000001", "null"}}) {
+  EXPECT_THAT(each("memory.free_bytes", "status"), ElementsAre("17163091968"));
+  for (const auto& [lines, free] :
+       {std::pair{"used 0x3ffffffff", "1"},
+        {"used 0x400000001", "null"},
+        {"used 0", "null"},  // What a process without the privilege is told.
+
+        {"sysman 0x78000001", "null"}}) {
     sandbox.write(driver_file + ".txt", arc_a770 + lines);
     EXPECT_THAT(each("memory.free_bytes", "status"), ElementsAre(free));
   }
