@@ -64,10 +64,15 @@ unpack_intel_runtime() {
 }
 
 # Intel's compiler builds each module for a chip that would be given it, with the instruction that
-# its ceiling names. Debian 12's is older than the tf32 built-in.
+# its ceiling names. Debian 12's is older than the tf32 built-in. The probe is also run on
+# Intel's driver, which comes with it.
 levelzero_intel_compiler() {
   build_levelzero_tests
   unpack_intel_runtime
+  SONDE_CACHE_DIR=$scratch/intel/cache "$root/build/release/bin/sonde" list --backends levelzero \
+    --json >"$scratch/intel/list.json" || true
+  grep -qE 'levelzero:0|the driver is installed' "$scratch/intel/list.json" ||
+    fail "Intel's own driver was not found, or failed"
   local module name chip
   for module in "$root"/build/release/plugins/levelzero/spirv/*.spv; do
     name=$(basename "$module" .spv) chip=dg2

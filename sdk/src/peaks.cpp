@@ -9,7 +9,8 @@ namespace {
 constexpr double hopper = 1830.0 / 1980;
 
 // From NVIDIA's programming guide, AMD's matrix instruction calculator, Intel's oneAPI GPU guide
-// and the vendors' whitepapers and datasheets. Packed and dual-issue instructions count.
+// and OpenVINO, and the vendors' whitepapers and datasheets. Packed and dual-issue instructions
+// count.
 // clang-format off
 constexpr auto architectures = std::to_array<Architecture>({
     //                          vector           matrix                                   memory
@@ -42,6 +43,7 @@ constexpr auto architectures = std::to_array<Architecture>({
 
     {"xe-lp",   "Xe-LP",       {128, 0,   256}},
     {"xe-lpg",  "Xe-LPG",      {128, 4,   256}},
+    {"xe-lpg+", "Xe-LPG+",     {128, 4,   256}, {1024, 0,    0,    2048, 0,    0,   0}},
     {"xe-hpg",  "Xe-HPG",      {128, 0,   256}, {1024, 1024, 0,    2048, 0,    0,   0}},
     {"xe-hpc",  "Xe-HPC",      {128, 128, 256}, {2048, 2048, 1024, 4096, 0,    0,   0}},
     {"xe2",     "Xe2",         {128, 8,   256}, {1024, 1024, 0,    2048, 0,    0,   0}},

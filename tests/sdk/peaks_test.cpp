@@ -29,6 +29,7 @@ const Datasheet datasheets[] = {
     {"RX 7900 XTX", "gfx1100", 96, 2500, {{"compute.f32", 61.4}, {"matrix.f16", 122.9}}, 1250, 384, 960},
     {"RX 9070 XT", "gfx1201", 64, 2970, {{"compute.f32", 48.7}, {"matrix.f16", 195}}, 1250, 256, 640},
     {"Max 1550", "xe-hpc", 128, 1600, {{"compute.f32", 52.4}, {"matrix.f16", 839}}},
+    {"Arc 140T", "xe-lpg+", 8, 2350, {{"matrix.i8", 77}}},
     {"Arc B580", "xe2", 20, 2850, {{"compute.f32", 14.6}, {"matrix.f16", 117}, {"matrix.i8", 233}}},
     {"M2 Max", "apple", 38, 1398, {{"compute.f32", 13.6}}},
 };
