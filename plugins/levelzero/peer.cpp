@@ -34,12 +34,13 @@ class PeerCopy : public plugin::Bench {
 std::vector<Device> peers_of(const Context& context) {
   const Device& own = context.device;
   if (own.is_integrated()) return {};
-  std::vector<Device> peers = list_devices(context.api).devices;
-  std::erase_if(peers, [&](const Device& other) {
-    return other.is_integrated() || can_access(context.api, own, other) != true;
-  });
-  std::ranges::stable_partition(
-      peers, [&](const Device& peer) { return peer.pci_address != own.pci_address; });
+  std::vector<Device> peers;
+  std::vector<Device> tiles;
+  for (const Device& other : list_devices(context.api).devices) {
+    if (!other.is_integrated() && can_access(context.api, own, other) == true)
+      (other.pci_address == own.pci_address ? tiles : peers).push_back(other);
+  }
+  peers.insert(peers.end(), tiles.begin(), tiles.end());
   return peers;
 }
 
