@@ -17,6 +17,7 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 
 # dpkg-shlibdeps cannot see what a plugin opens at run time. Each plugin works without these.
 set(opened_by_sonde_cpu "libssl3 | libssl3t64" "libsecp256k1-1 | libsecp256k1-2")
+set(opened_by_sonde_levelzero libze1)
 set(opened_by_sonde_vulkan libvulkan1)
 set(opened_by_sonde_opencl "ocl-icd-libopencl1 | libopencl1")
 set(recommended "")

@@ -7,8 +7,9 @@ from conan.tools.build import check_min_cppstd
 from conan.tools.cmake import CMake, CMakeDeps, CMakeToolchain, cmake_layout
 from conan.tools.files import copy
 
-PLUGINS = ("cpu", "cuda", "vulkan", "opencl", "webgpu")
-SOURCES = ("CMakeLists.txt", "cmake/*", "core/*", "plugins/*", "sdk/*", "scripts/lib/check")
+PLUGINS = ("cpu", "cuda", "rocm", "levelzero", "vulkan", "opencl", "webgpu")
+SOURCES = ("CMakeLists.txt", "cmake/*", "core/*", "plugins/*", "sdk/*", "integrations/*")
+SOURCES += ("docs/snapshot.schema.json", "scripts/lib/check")
 
 
 class Sonde(ConanFile):
@@ -17,8 +18,10 @@ class Sonde(ConanFile):
     package_type = "shared-library"
     settings = "os", "arch", "compiler", "build_type"
     options = {f"with_{plugin}": [True, False] for plugin in PLUGINS}
-    # wgpu-native has no Conan package, and no distribution's.
-    default_options = {f"with_{plugin}": plugin != "webgpu" for plugin in PLUGINS}
+    # Conan has no package of wgpu-native, nor of the SPIR-V translator.
+    default_options = {
+        f"with_{plugin}": plugin not in ("levelzero", "webgpu") for plugin in PLUGINS
+    }
 
     @property
     def _plugins(self):
@@ -54,7 +57,7 @@ class Sonde(ConanFile):
 
     def validate(self):
         if self.settings.os != "Linux":
-            raise ConanInvalidConfiguration("Sonde runs on Linux only")
+            raise ConanInvalidConfiguration("This recipe is for Linux only")
 
     def validate_build(self):
         check_min_cppstd(self, 20)

@@ -117,7 +117,7 @@ conan_package() {
   export PATH=$PWD/tools/bin:$PATH CONAN_HOME=$PWD/home
   follow Conan
   quietly conan install --requires 'sonde/[*]' --profile:all "$root/conan/debian-12.profile" \
-    --no-remote --options='sonde/*:with_'{cuda,vulkan,opencl}=False --deployer direct_deploy
+    --no-remote --options='sonde/*:with_'{cuda,rocm,vulkan,opencl}=False --deployer direct_deploy
   rm -rf home
   runs_alone direct_deploy/sonde/bin/sonde direct_deploy
 }
