@@ -5,6 +5,7 @@
 #include <sonde/workloads.hpp>
 
 #include "verify/chains.hpp"
+#include "verify/instruction_chains.hpp"
 
 namespace sonde::verify {
 namespace {
@@ -147,6 +148,9 @@ std::vector<Reference> ceiling_references() {
       {"atomic_add", check_atomic_add},
       {"divide_chain", check_growth},
       {"sqrt_chain", check_growth},
+      {"quotient_chain", check_quotient_chain},
+      {"aes_chain", check_aes_chain},
+      {"crc_chain", check_crc_chain},
   };
 }
 

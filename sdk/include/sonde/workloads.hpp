@@ -23,11 +23,22 @@
 //   is counted. Output, for each lane: the sum of every x. It grows with each step, and may be out
 //   by a few units in the last place for each, since not every device rounds these exactly.
 //
-// tile_product  GROUPSxPARTSxMxNxKxSTEPS, f64 f32 tf32 f16 bf16 fp8 i8
+// quotient_chain, crc_chain  LANESxCHAINSxSTEPS, u64
+//   Chain j of lane l starts at x = in(0, l * CHAINS + j), with c = in(1, l), and takes n * STEPS
+//   steps. With w the low 32 bits of x, a step of quotient_chain is x += c / (w | 1). One of
+//   crc_chain sets x to the CRC-32C register that w becomes after the eight bytes of c, which are
+//   counted. Output, u32 for each lane: the sum of both halves of every x.
+//
+// aes_chain  LANESxCHAINSxSTEPS, u32
+//   The inputs are blocks of four words. Block l * CHAINS + j of input 0 is encrypted with AES-128
+//   n * STEPS times over, with block l of input 1 as the key. Each time counts 16 bytes.
+//   Output, for each lane: the sum of every word of its blocks.
+//
+// tile_product  GROUPSxPARTSxMxNxKxSTEPS, f64 f32 tf32 f16 bf16 fp8 i16 i8
 //   Every group adds A * B^T to an M by N tile, n * STEPS times, with A[i][k] = in(0, i * K + k)
 //   and B[j][k] = in(1, j * K + k). Output, PARTS for each group: partial sums, split in any way,
-//   of the whole tile; f64 for f64, i32 for i8 and otherwise f32. Floats must be right to 2% of the
-//   sum's usual size, so a narrow accumulator is emptied into a wider sum as it goes.
+//   of the whole tile; f64 for f64, i32 for integers and otherwise f32. Floats must be right to 2%
+//   of the sum's usual size, so a narrow accumulator is emptied into a wider sum as it goes.
 //
 // sparse_product  GROUPSxPARTSxMxNxKxSTEPS, f16 bf16 fp8 i8
 //   As tile_product, where A has zeros in its odd columns, and so two of every four. The input is
@@ -61,8 +72,10 @@
 //   host's clock. Output: the counter, which is n.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
+#include <sonde/inputs.hpp>
 
 namespace sonde {
 
@@ -93,5 +106,17 @@ inline std::uint32_t next_node(std::uint32_t node, std::uint32_t nodes, std::uin
 inline std::uint32_t first_node(std::uint32_t walker, std::uint32_t walkers, std::uint32_t nodes) {
   return next_node(0, nodes, std::uint64_t{nodes} * walker / walkers);
 }
+
+// Four columns, each with its first byte lowest.
+using AesBlock = std::array<std::uint32_t, 4>;
+using AesKeys = std::array<AesBlock, 11>;
+
+inline AesBlock aes_block_at(const Input& input, std::uint64_t number) {
+  const std::uint64_t at = 4 * number;
+  return {input.word(at), input.word(at + 1), input.word(at + 2), input.word(at + 3)};
+}
+
+extern const std::array<std::uint8_t, 256> aes_box;
+AesKeys aes128_round_keys(const AesBlock& key);
 
 }  // namespace sonde

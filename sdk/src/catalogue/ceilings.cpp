@@ -31,6 +31,20 @@ Layout growth_layout(DataType type, const Shape& shape) {
           .operations = work(shape[0], shape[1], shape[2])};
 }
 
+Layout quotient_chain_layout(DataType type, const Shape& shape) {
+  Layout layout = mad_ring_layout(type, shape);
+  layout.operations /= 2;
+  return layout;
+}
+
+// A step takes in `Elements` of the type.
+template <int Elements>
+Layout byte_chain_layout(DataType type, const Shape& shape) {
+  return {.inputs = {{type, Elements * shape[0] * shape[1]}, {type, Elements * shape[0]}},
+          .output = {DataType::u32, shape[0]},
+          .bytes = work(bytes_of(type, Elements), shape[0], shape[1], shape[2])};
+}
+
 Layout tile_product_layout(DataType type, const Shape& shape) {
   const Fill fill = is_float(type) ? Fill::unit : Fill::bits;
   DataType sum = is_float(type) ? DataType::f32 : DataType::i32;
@@ -97,7 +111,10 @@ std::vector<Operation> ceiling_workloads() {
       row("dot_ring", chains, {i8, u8}, operations, dot_ring_layout),
       row("divide_chain", chains, {f32, f64}, operations, growth_layout),
       row("sqrt_chain", chains, {f32, f64}, operations, growth_layout),
-      row("tile_product", "GROUPSxPARTSxMxNxKxSTEPS", {f16, f64, f32, tf32, bf16, fp8, i8},
+      row("quotient_chain", chains, {u64}, operations, quotient_chain_layout),
+      row("crc_chain", chains, {u64}, bytes, byte_chain_layout<1>),
+      row("aes_chain", chains, {u32}, bytes, byte_chain_layout<4>),
+      row("tile_product", "GROUPSxPARTSxMxNxKxSTEPS", {f16, f64, f32, tf32, bf16, fp8, i16, i8},
           operations, tile_product_layout),
       row("sparse_product", "GROUPSxPARTSxMxNxKxSTEPS", {f16, bf16, fp8, i8}, operations,
           sparse_product_layout),
