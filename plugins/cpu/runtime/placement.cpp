@@ -3,7 +3,7 @@
 #ifdef __APPLE__
 #include <pthread.h>
 #else
-#include <sched.h>
+#include <sonde/affinity.hpp>
 #endif
 
 namespace sonde::cpu {
@@ -24,14 +24,7 @@ void place_thread(std::span<const Cpu> team, unsigned /*thread*/) {
 
 #else
 
-constexpr unsigned mask_word_bits = 8 * sizeof(Placement::value_type);
-
-Placement current_placement() {
-  constexpr unsigned most_cpus = 8192;  // The kernel's own limit.
-  Placement mask(most_cpus / mask_word_bits);
-  auto* set = reinterpret_cast<cpu_set_t*>(mask.data());
-  return sched_getaffinity(0, most_cpus / 8, set) == 0 ? mask : Placement();
-}
+Placement current_placement() { return plugin::affinity_mask(); }
 
 void set_placement(const Placement& placement) {
   sched_setaffinity(0, placement.size() * sizeof(placement[0]),
@@ -40,8 +33,8 @@ void set_placement(const Placement& placement) {
 
 void place_thread(std::span<const Cpu> team, unsigned thread) {
   const unsigned number = team[thread].number;
-  Placement mask(number / mask_word_bits + 1);
-  mask.back() = 1UL << number % mask_word_bits;
+  Placement mask(number / plugin::affinity_word_bits + 1);
+  mask.back() = 1UL << number % plugin::affinity_word_bits;
   set_placement(mask);
 }
 

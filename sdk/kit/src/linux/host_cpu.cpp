@@ -1,9 +1,8 @@
 #include "../host_cpu.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <map>
+#include <sonde/affinity.hpp>
 #include <sonde/probing.hpp>
 #include <thread>
 
@@ -11,12 +10,13 @@ namespace sonde::kit {
 namespace {
 
 std::vector<unsigned> allowed_cpu_numbers() {
-  cpu_set_t mask;
-  const bool known = sched_getaffinity(0, sizeof(mask), &mask) == 0;
-  const unsigned end = known ? CPU_SETSIZE : std::max(std::thread::hardware_concurrency(), 1U);
+  constexpr unsigned bits = plugin::affinity_word_bits;
+  const std::vector<unsigned long> mask = plugin::affinity_mask();
+  const std::size_t end =
+      mask.empty() ? std::max(std::thread::hardware_concurrency(), 1U) : mask.size() * bits;
   std::vector<unsigned> cpus;
   for (unsigned cpu = 0; cpu < end; ++cpu) {
-    if (!known || CPU_ISSET(cpu, &mask)) cpus.push_back(cpu);
+    if (mask.empty() || (mask[cpu / bits] >> cpu % bits & 1) != 0) cpus.push_back(cpu);
   }
   return cpus;
 }
