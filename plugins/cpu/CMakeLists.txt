@@ -13,7 +13,7 @@ target_link_libraries(sonde_cpu_runtime PUBLIC Sonde::sdk Threads::Threads PRIVA
 
 include(InstructionSets.cmake)
 
-sonde_add_plugin(cpu plugin.cpp device.cpp probe.cpp status.cpp)
+sonde_add_plugin(cpu plugin.cpp device.cpp operation_ceilings.cpp probe.cpp status.cpp)
 target_include_directories(sonde_cpu PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(sonde_cpu PRIVATE sonde_cpu_runtime)
 

@@ -1,6 +1,6 @@
 #include "device.hpp"
 
-#include "runtime/context.hpp"
+#include "operation_ceilings.hpp"
 
 namespace sonde::cpu {
 
@@ -23,6 +23,7 @@ class CpuDevice : public plugin::Device {
     for (const Member& member : members_) {
       all.insert(all.end(), member.offers.begin(), member.offers.end());
     }
+    for (plugin::Offer& offer : operation_ceilings(context_, all)) all.push_back(std::move(offer));
     return all;
   }
 

@@ -1,4 +1,4 @@
-// The benches of the ceilings' workloads. Each takes only shapes that offers.cpp makes.
+// The benches of the ceilings' workloads. Each takes only shapes that are offered.
 #pragma once
 
 #include <memory>
@@ -46,14 +46,23 @@ class CeilingBench : public plugin::Bench {
   Buffer output_;
 };
 
-// The bytes of one lane of a chain: a word, for a dot product.
-inline std::uint64_t lane_bytes(DataType type) { return bytes_of(type) == 1 ? 4 : bytes_of(type); }
+inline std::uint64_t lane_bytes(const ChainKernel& kernel) {
+  if (kernel.kind == Chain::aes) return 16;
+  return kernel.kind == Chain::dot ? 4 : bytes_of(kernel.type);
+}
+
+// A chase with a longer stride than this is in small pages, to miss the TLB.
+inline constexpr std::uint64_t longest_line_stride = 128;
 
 BenchPointer open_chains(const Site& site, const Case& wanted, const ChainKernel& kernel);
 BenchPointer open_tiles(const Site& site, const Case& wanted, const TileKernel& kernel);
 BenchPointer open_read(const Site& site, const Case& wanted, const MemoryKernels& kernels);
 BenchPointer open_stream(const Site& site, const Case& wanted, const MemoryKernels& kernels);
+// In pieces of that many words, each of which has all its passes while it is cached.
+BenchPointer open_cached_stream(const Site& site, const Case& wanted, const MemoryKernels& kernels,
+                                std::uint64_t piece_words);
 BenchPointer open_chase(const Site& site, const Case& wanted, const MemoryKernels& kernels);
+BenchPointer open_atomics(const Site& site, const Case& wanted);
 BenchPointer open_launch(const Site& site, const Case& wanted);
 
 }  // namespace sonde::cpu

@@ -14,8 +14,9 @@ class ChainBench : public CeilingBench {
   ChainBench(const Site& site, const Case& wanted, const ChainKernel& kernel)
       : CeilingBench(site, wanted),
         kernel_(kernel),
-        lane_bytes_(lane_bytes(wanted.type)),
+        lane_bytes_(lane_bytes(kernel)),
         lanes_(kernel.vector_bytes / lane_bytes_),
+        constants_(kernel.kind == Chain::aes ? AesKeys().size() : 1),
         groups_(wanted.shape[0] / lanes_),
         starts_(arena_.allocate(place(groups_ * lanes_, 0), team_)),
         ends_(arena_.allocate(starts_.size(), team_)) {
@@ -24,12 +25,14 @@ class ChainBench : public CeilingBench {
     team_.for_chunks(wanted.shape[0], lanes_, [&](std::uint64_t lane, std::uint64_t end, unsigned) {
       for (; lane < end; ++lane) {
         for (unsigned chain = 0; chain < kernel_.chains; ++chain) {
-          set_start(lane, chain, first.bits(lane * kernel_.chains + chain));
+          const std::uint64_t number = lane * kernel_.chains + chain;
+          if (kernel_.kind == Chain::aes) {
+            set_start(lane, chain, aes_block_at(first, number));
+          } else {
+            set_start(lane, chain, first.bits(number));
+          }
         }
-        set_start(lane, kernel_.chains,
-                  is_float(wanted.type)
-                      ? encode_float(wanted.type, chain_constant(second.word(lane)))
-                      : second.bits(lane));
+        set_constants(lane, second);
       }
     });
   }
@@ -47,31 +50,66 @@ class ChainBench : public CeilingBench {
 
   // Only the lanes that are asked for are summed.
   void read(std::uint64_t offset, std::span<std::byte> to) override {
-    const std::uint64_t end = std::min(wanted_.shape[0], (offset + to.size() + 3) / 4);
-    for (std::uint64_t lane = offset / 4; lane < end; ++lane) {
-      std::uint64_t sum = 0;
-      for (unsigned chain = 0; chain < kernel_.chains; ++chain) {
-        std::uint64_t bits = 0;
-        std::memcpy(&bits, ends_.data() + place(lane, chain), lane_bytes_);
-        sum += bits + (bits >> 32);
-      }
-      output_.as<std::uint32_t>()[lane] = static_cast<std::uint32_t>(sum);
+    const std::uint64_t size = bytes_of(layout_.output.type);
+    const std::uint64_t end = std::min(wanted_.shape[0], (offset + to.size() + size - 1) / size);
+    for (std::uint64_t lane = offset / size; lane < end; ++lane) {
+      const std::uint64_t sum =
+          is_float(layout_.output.type) ? sum_of_values(lane) : sum_of_words(lane);
+      std::memcpy(output_.data() + lane * size, &sum, size);
     }
     CeilingBench::read(offset, to);
   }
 
  private:
   std::uint64_t place(std::uint64_t lane, unsigned chain) const {
-    return (lane / lanes_ * (kernel_.chains + 1) + chain) * kernel_.vector_bytes +
+    return (lane / lanes_ * (kernel_.chains + constants_) + chain) * kernel_.vector_bytes +
            lane % lanes_ * lane_bytes_;
   }
-  void set_start(std::uint64_t lane, unsigned chain, std::uint64_t bits) {
-    std::memcpy(starts_.data() + place(lane, chain), &bits, lane_bytes_);
+  template <class Bits>
+  void set_start(std::uint64_t lane, unsigned chain, const Bits& bits) {
+    std::memcpy(starts_.data() + place(lane, chain), &bits,
+                std::min<std::uint64_t>(lane_bytes_, sizeof bits));
+  }
+
+  void set_constants(std::uint64_t lane, const Input& input) {
+    unsigned at = kernel_.chains;
+    if (kernel_.kind == Chain::aes) {
+      for (const AesBlock& key : aes128_round_keys(aes_block_at(input, lane)))
+        set_start(lane, at++, key);
+    } else if (wanted_.operation == "fma_chain") {
+      set_start(lane, at, encode_float(wanted_.type, chain_constant(input.word(lane))));
+    } else {
+      set_start(lane, at, input.bits(lane));
+    }
+  }
+
+  std::array<std::uint32_t, 4> end_of(std::uint64_t lane, unsigned chain) const {
+    std::array<std::uint32_t, 4> words{};
+    std::memcpy(words.data(), ends_.data() + place(lane, chain), lane_bytes_);
+    return words;
+  }
+
+  std::uint64_t sum_of_words(std::uint64_t lane) const {
+    std::uint64_t sum = 0;
+    for (unsigned chain = 0; chain < kernel_.chains; ++chain) {
+      for (const std::uint32_t word : end_of(lane, chain)) sum += word;
+    }
+    return sum;
+  }
+
+  std::uint64_t sum_of_values(std::uint64_t lane) const {
+    double sum = 0;
+    for (unsigned chain = 0; chain < kernel_.chains; ++chain) {
+      const auto words = end_of(lane, chain);
+      sum += decode(wanted_.type, words[0] | std::uint64_t{words[1]} << 32);
+    }
+    return encode_float(wanted_.type, sum);
   }
 
   const ChainKernel& kernel_;
   std::uint64_t lane_bytes_;
   std::uint64_t lanes_;  // In one vector.
+  std::uint64_t constants_;
   std::uint64_t groups_;
   Buffer starts_;
   Buffer ends_;

@@ -1,4 +1,5 @@
 // Latency ceilings.
+#include <optional>
 #include <sonde/workloads.hpp>
 
 #include "ceilings/benches.hpp"
@@ -12,9 +13,11 @@ class ChaseBench : public CeilingBench {
   ChaseBench(const Site& site, const Case& wanted, const MemoryKernels& kernels)
       : CeilingBench(site, wanted),
         stride_(wanted.shape[1]),
-        nodes_(arena_.allocate(wanted.shape[0] * stride_, team_)),
-        at_(nodes_.data()) {
+        nodes_(allocate_nodes(wanted.shape[0] * stride_)),
+        walkers_(layout_.output.count / 2) {
     const auto count = static_cast<std::uint32_t>(wanted.shape[0]);
+    for (std::uint32_t w = 0; w < walkers_.size(); ++w)
+      walkers_[w] = nodes_.data() + first_node(w, walkers_.size(), count) * stride_;
     // Written past the caches, where ordinary stores would leave the last nodes.
     site.context.team.for_chunks(count, 4096, [&](std::uint64_t node, std::uint64_t end, unsigned) {
       for (; node < end; ++node) {
@@ -24,29 +27,48 @@ class ChaseBench : public CeilingBench {
       std::atomic_thread_fence(std::memory_order_seq_cst);
     });
     const CacheSizes& caches = site.context.caches;
-    if (nodes_.size() <= caches.l2_bytes + caches.l3_bytes) {
+    if (small_pages_ || nodes_.size() <= caches.l2_bytes + caches.l3_bytes) {
       team_.run([&](unsigned) { follow(2 * std::uint64_t{count}); });
     }
   }
 
   double run(std::uint32_t iterations) override {
-    auto* ends = output_.as<std::uint32_t>();
-    ends[0] = (at_ - nodes_.data()) / stride_;
+    note_places(0);
     const double seconds = team_.time([&] { follow(wanted_.shape[2] * iterations); });
-    ends[1] = (at_ - nodes_.data()) / stride_;
+    note_places(1);
     return seconds;
   }
 
  private:
+  using Node = const std::byte*;
+
+  Buffer allocate_nodes(std::uint64_t bytes) {
+    if (stride_ <= longest_line_stride) return arena_.allocate(bytes, team_);
+    return small_pages_.emplace(team_, bytes, false, Arena::Pages::small).allocate(bytes);
+  }
+
+  void note_places(std::size_t end) {
+    for (std::size_t w = 0; w < walkers_.size(); ++w)
+      output_.as<std::uint32_t>()[2 * w + end] = (walkers_[w] - nodes_.data()) / stride_;
+  }
+
   void follow(std::uint64_t hops) {
-    const std::byte* at = at_;
-    for (; hops > 0; --hops) at = *reinterpret_cast<const std::byte* const*>(at);
-    at_ = at;
+    const auto next = [](Node at) { return *reinterpret_cast<const Node*>(at); };
+    if (walkers_.size() == 1) {  // In a register, or a store would add to a cache's latency.
+      Node at = walkers_[0];
+      for (; hops > 0; --hops) at = next(at);
+      walkers_[0] = at;
+      return;
+    }
+    for (const std::span<Node> walkers = walkers_; hops > 0; --hops) {
+      for (Node& at : walkers) at = next(at);
+    }
   }
 
   std::uint64_t stride_;
+  std::optional<Arena> small_pages_;
   Buffer nodes_;
-  const std::byte* at_;
+  std::vector<Node> walkers_;
 };
 
 // Starting a job on every thread, and waiting for all of them.

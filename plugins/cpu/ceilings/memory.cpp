@@ -74,6 +74,35 @@ class StreamBench : public CeilingBench {
   std::vector<Buffer> inputs_;
 };
 
+class CachedStreamBench : public CeilingBench {
+ public:
+  CachedStreamBench(const Site& site, const Case& wanted, const MemoryKernels& kernels,
+                    std::uint64_t piece_words)
+      : CeilingBench(site, wanted),
+        kernels_(kernels),
+        piece_words_(piece_words),
+        input_(layout_.inputs.empty() ? Buffer() : filled_input(0)) {}
+
+  double run(std::uint32_t iterations) override {
+    const auto stream = [&](std::uint64_t begin, std::uint64_t end, unsigned) {
+      std::uint32_t* out = output_.as<std::uint32_t>() + begin;
+      if (layout_.inputs.empty()) {
+        const auto start = static_cast<std::uint32_t>(begin + wanted_.seed + 1);
+        kernels_.write_cached(out, end - begin, start * stream_multiplier, stream_multiplier,
+                              iterations);
+      } else {
+        kernels_.copy_cached(out, input_.as<std::uint32_t>() + begin, end - begin, iterations);
+      }
+    };
+    return team_.time([&] { team_.for_chunks(wanted_.shape[0], piece_words_, stream); });
+  }
+
+ private:
+  const MemoryKernels& kernels_;
+  std::uint64_t piece_words_;
+  Buffer input_;
+};
+
 }  // namespace
 
 BenchPointer open_read(const Site& site, const Case& wanted, const MemoryKernels& kernels) {
@@ -82,6 +111,11 @@ BenchPointer open_read(const Site& site, const Case& wanted, const MemoryKernels
 
 BenchPointer open_stream(const Site& site, const Case& wanted, const MemoryKernels& kernels) {
   return std::make_unique<StreamBench>(site, wanted, kernels);
+}
+
+BenchPointer open_cached_stream(const Site& site, const Case& wanted, const MemoryKernels& kernels,
+                                std::uint64_t piece_words) {
+  return std::make_unique<CachedStreamBench>(site, wanted, kernels, piece_words);
 }
 
 }  // namespace sonde::cpu

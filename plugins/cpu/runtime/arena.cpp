@@ -23,7 +23,7 @@ std::uint64_t mapped_bytes(std::uint64_t budget) { return budget + 2 * huge_page
 
 void Buffer::Release::operator()(std::byte* /*data*/) const { arena->release(); }
 
-Arena::Arena(Team& team, std::uint64_t budget, bool keep_pages)
+Arena::Arena(Team& team, std::uint64_t budget, bool keep_pages, [[maybe_unused]] Pages pages)
     : team_(team),
       budget_(budget / buffer_alignment * buffer_alignment),
       keep_pages_(keep_pages),
@@ -36,7 +36,8 @@ Arena::Arena(Team& team, std::uint64_t budget, bool keep_pages)
   const auto address = reinterpret_cast<std::uintptr_t>(mapping_);
   base_ = static_cast<std::byte*>(mapping_) + (align_up(address, huge_page) - address);
 #ifdef MADV_HUGEPAGE
-  madvise(mapping_, mapped_bytes(budget_), MADV_HUGEPAGE);  // Small pages work too, more slowly.
+  // If huge pages are refused, small ones work too, more slowly.
+  madvise(mapping_, mapped_bytes(budget_), pages == Pages::huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 #endif
 }
 

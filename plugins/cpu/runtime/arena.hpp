@@ -40,8 +40,10 @@ class Buffer {
 // It outlives its buffers. Their room is used again once all of them are gone.
 class Arena {
  public:
+  enum class Pages : std::uint8_t { huge, small };
+
   // With several memory nodes a page is not kept: each case must place its own.
-  Arena(Team& team, std::uint64_t budget, bool keep_pages);
+  Arena(Team& team, std::uint64_t budget, bool keep_pages, Pages pages = Pages::huge);
   ~Arena();
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;

@@ -9,13 +9,18 @@
 
 namespace sonde::cpu {
 
-// fma_chain, mad_ring or dot_ring on one vector of lanes.
+// Which workload. multiply_add is fma_chain or mad_ring, as the type says.
+enum class Chain : std::uint8_t { multiply_add, dot, divide, root, quotient, aes, crc };
+
+// Chains on one vector of lanes.
 struct ChainKernel {
   DataType type;
   unsigned vector_bytes;
   unsigned chains;
-  // `start` is a vector for each chain, then the lanes' constants. `end` takes the chains.
+  // `start` is a vector for each chain, then the lanes' constants: for AES, a vector for each
+  // round key. `end` takes the chains.
   void (*advance)(const std::byte* start, std::byte* end, std::uint64_t steps);
+  Chain kind = Chain::multiply_add;
 };
 
 inline constexpr unsigned tile_sums = 16;
@@ -29,20 +34,24 @@ struct TileKernel {
   void (*multiply)(const std::uint32_t* a, const std::uint32_t* b, std::byte* sums,
                    std::uint64_t steps);
   bool b_like_a = false;  // Whether `b` is n by k_words instead.
+  bool mixed = false;     // Whether it is for f16 factors with f32 sums, on the vector units.
 };
 
 // Counts and positions are multiples of this many words.
 inline constexpr std::uint64_t memory_block_words = 128;
 
-// Stores bypass the caches: by instruction on x86, and on Arm once the core notices a stream.
 struct MemoryKernels {
   using Word = std::uint32_t;
   Word (*sum)(const Word* in, std::uint64_t count, Word passes);
+  // These three bypass the caches: by instruction on x86, and on Arm once the core sees a stream.
   void (*write)(Word* out, std::uint64_t count, Word first, Word step);
   void (*copy)(Word* out, const Word* in, std::uint64_t count, Word added);
   void (*triad)(float* out, const float* a, const float* b, std::uint64_t count, float factor);
   // Fills the 64 bytes at `line` with copies of `link`. Not fenced.
   void (*link)(std::byte* line, const std::byte* link);
+  // Passes 1 to `passes` of stream_write and stream_copy, in the caches. `first` is pass 1's.
+  void (*write_cached)(Word* out, std::uint64_t count, Word first, Word step, Word passes);
+  void (*copy_cached)(Word* out, const Word* in, std::uint64_t count, Word passes);
 };
 
 // What one instruction set adds to those before it.

@@ -43,6 +43,19 @@ struct MultiplyAndAdd {
   }
 };
 
+struct DivideAndAdd {
+  template <class V>
+  static V next(V x, V /*neighbour*/, V constant) {
+    return x + constant / x;
+  }
+};
+
+struct AddQuotient {
+  static std::uint64_t next(std::uint64_t x, std::uint64_t /*neighbour*/, std::uint64_t constant) {
+    return x + constant / (static_cast<std::uint32_t>(x) | 1);
+  }
+};
+
 template <class V, unsigned Chains, class Step>
 void advance_chains(const std::byte* start, std::byte* end, std::uint64_t steps) {
   V x[Chains];
@@ -64,9 +77,17 @@ constexpr unsigned chains_for(unsigned bytes) { return bytes == 64 ? 24 : 14; }
 #endif
 
 template <class Element, unsigned Bytes, class Step, unsigned Chains = chains_for(Bytes)>
-constexpr ChainKernel chain_kernel(DataType type) {
-  return {type, Bytes, Chains, advance_chains<Vector<Element, Bytes>, Chains, Step>};
+constexpr ChainKernel chain_kernel(DataType type, Chain kind = Chain::multiply_add) {
+  return {type, Bytes, Chains, advance_chains<Vector<Element, Bytes>, Chains, Step>, kind};
 }
+
+template <class Step, unsigned Chains>
+constexpr ChainKernel scalar_kernel(DataType type, Chain kind = Chain::multiply_add) {
+  return {type, 8, Chains, advance_chains<std::uint64_t, Chains, Step>, kind};
+}
+
+// A divider takes few operations at once, so these are enough at any width.
+inline constexpr unsigned divider_chains = 12;
 
 // `Unit` has `bytes`, a store that bypasses the caches, and the fence that follows such stores.
 template <class Unit>
@@ -75,9 +96,9 @@ struct MemoryLoops {
   using Words = Vector<Word, Unit::bytes>;
   using Floats = Vector<float, Unit::bytes>;
   static constexpr unsigned lanes = Unit::bytes / sizeof(Word);
+  static constexpr unsigned ways = 8;
 
   static Word sum(const Word* in, std::uint64_t count, Word passes) {
-    constexpr unsigned ways = 8;
     Words sums[ways] = {};
     for (; passes > 0; --passes) {
       asm volatile("" ::: "memory");  // Every pass must load again.
@@ -101,9 +122,14 @@ struct MemoryLoops {
     Unit::fence();
   }
 
-  static void write(Word* out, std::uint64_t count, Word first, Word step) {
+  static Words ramp(Word first, Word step) {
     Words value{};
-    for (unsigned lane = 0; lane < lanes; ++lane) value[lane] = first + (lane - lanes) * step;
+    for (unsigned lane = 0; lane < lanes; ++lane) value[lane] = first + lane * step;
+    return value;
+  }
+
+  static void write(Word* out, std::uint64_t count, Word first, Word step) {
+    Words value = ramp(first - lanes * step, step);
     stream(out, count, [&](std::uint64_t) { return value += lanes * step; });
   }
 
@@ -122,7 +148,36 @@ struct MemoryLoops {
     for (unsigned at = 0; at < 64; at += Unit::bytes) Unit::stream(line + at, links);
   }
 
-  static constexpr MemoryKernels kernels{sum, write, copy, triad, link};
+  // Several values at once, since one addition may take longer than one store.
+  static void write_cached(Word* out, std::uint64_t count, Word first, Word step, Word passes) {
+    Words start = ramp(first, step);
+    for (; passes > 0; --passes, start += step) {
+      Words values[ways];
+      SONDE_UNROLLED for (unsigned j = 0; j < ways; ++j) values[j] = start + j * lanes * step;
+      for (Word* at = out; at != out + count; at += ways * lanes) {
+        SONDE_UNROLLED for (unsigned j = 0; j < ways; ++j) {
+          store(at + j * lanes, values[j]);
+          values[j] += ways * lanes * step;
+        }
+      }
+      asm volatile("" ::: "memory");  // Every pass must store again.
+    }
+  }
+
+  static void copy_cached(Word* out, const Word* in, std::uint64_t count, Word passes) {
+    for (Words added = Words{} + 1; passes > 0; --passes, added += 1) {
+      for (std::uint64_t i = 0; i < count; i += ways * lanes) {
+        Words values[ways];
+        SONDE_UNROLLED for (unsigned j = 0; j < ways; ++j) values[j] =
+            load<Words>(in + i + j * lanes);
+        SONDE_UNROLLED for (unsigned j = 0; j < ways; ++j)
+            store(out + i + j * lanes, values[j] + added);
+      }
+      asm volatile("" ::: "memory");
+    }
+  }
+
+  static constexpr MemoryKernels kernels{sum, write, copy, triad, link, write_cached, copy_cached};
 };
 
 }  // namespace

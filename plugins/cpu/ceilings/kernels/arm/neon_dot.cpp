@@ -15,7 +15,7 @@ struct SignedDot {
 
 KernelSet neon_dot_set() {
   static constexpr ChainKernel chains[] = {
-      chain_kernel<std::uint32_t, 16, SignedDot>(DataType::i8)};
+      chain_kernel<std::uint32_t, 16, SignedDot>(DataType::i8, Chain::dot)};
   return {"neon_dot", chains};
 }
 

@@ -26,7 +26,13 @@ inline void link_and_evict(std::byte* line, const std::byte* link) {
 }
 
 constexpr MemoryKernels memory_kernels(decltype(MemoryKernels::sum) sum) {
-  return {sum, NeonLoops::write, NeonLoops::copy, NeonLoops::triad, link_and_evict};
+  return {sum,
+          NeonLoops::write,
+          NeonLoops::copy,
+          NeonLoops::triad,
+          link_and_evict,
+          NeonLoops::write_cached,
+          NeonLoops::copy_cached};
 }
 
 }  // namespace

@@ -4,7 +4,7 @@ namespace sonde::cpu {
 
 KernelSet sve_i8mm_set(), sve_bf16_set(), sve_set();
 KernelSet neon_i8mm_set(), neon_bf16_set(), neon_dot_set(), neon_fp16_set(), neon_set();
-KernelSet scalar_set();
+KernelSet neon_fhm_set(), neon_aes_set(), crc32_set(), scalar_set();
 
 std::vector<KernelSet> kernel_sets(const Isa& isa) {
   return allowed_sets({
@@ -17,7 +17,10 @@ std::vector<KernelSet> kernel_sets(const Isa& isa) {
       {isa.neon_bf16, neon_bf16_set},
       {isa.neon_dot, neon_dot_set},
       {isa.neon_fp16, neon_fp16_set},
+      {isa.neon_fhm, neon_fhm_set},
+      {isa.aes, neon_aes_set},
       {true, neon_set},
+      {isa.crc32, crc32_set},
       {true, scalar_set},
   });
 }

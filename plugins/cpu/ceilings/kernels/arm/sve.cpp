@@ -7,10 +7,28 @@ namespace {
 SONDE_SVE_STEP(SquareHalves, "fmad %0.h, %3/m, %0.h, %2.h");
 SONDE_SVE_STEP(SquareSingles, "fmad %0.s, %3/m, %0.s, %2.s");
 SONDE_SVE_STEP(SquareDoubles, "fmad %0.d, %3/m, %0.d, %2.d");
+SONDE_SVE_STEP(Multiply8, "mla %0.b, %3/m, %1.b, %2.b");
 SONDE_SVE_STEP(Multiply16, "mla %0.h, %3/m, %1.h, %2.h");
 SONDE_SVE_STEP(Multiply32, "mla %0.s, %3/m, %1.s, %2.s");
 SONDE_SVE_STEP(Multiply64, "mla %0.d, %3/m, %1.d, %2.d");
 SONDE_SVE_STEP(ByteDot, "sdot %0.s, %1.b, %2.b");
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define SONDE_SVE_GROWTH(Name, lane, next)                                           \
+  struct Name {                                                                      \
+    SONDE_INLINED static void apply(Bits& bits, Bits /*neighbour*/, Bits constant) { \
+      const svbool_t all = svptrue_b8();                                             \
+      const auto x = svreinterpret_##lane(bits);                                     \
+      const auto c = svreinterpret_##lane(constant);                                 \
+      bits = svreinterpret_u8(next);                                                 \
+    }                                                                                \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+
+SONDE_SVE_GROWTH(DivideSingles, f32, svadd_x(all, x, svdiv_x(all, c, x)));
+SONDE_SVE_GROWTH(DivideDoubles, f64, svadd_x(all, x, svdiv_x(all, c, x)));
+SONDE_SVE_GROWTH(RootSingles, f32, svmla_x(all, x, c, svsqrt_x(all, x)));
+SONDE_SVE_GROWTH(RootDoubles, f64, svmla_x(all, x, c, svsqrt_x(all, x)));
 
 using Word = MemoryKernels::Word;
 
@@ -41,10 +59,18 @@ Word sum_words(const Word* in, std::uint64_t count, Word passes) {
 
 KernelSet sve_set() {
   static const ChainKernel chains[] = {
-      sve_chains<SquareSingles>(DataType::f32), sve_chains<SquareDoubles>(DataType::f64),
-      sve_chains<SquareHalves>(DataType::f16),  sve_chains<Multiply16>(DataType::i16),
-      sve_chains<Multiply32>(DataType::i32),    sve_chains<Multiply64>(DataType::i64),
-      sve_chains<ByteDot>(DataType::i8)};
+      sve_chains<SquareSingles>(DataType::f32),
+      sve_chains<SquareDoubles>(DataType::f64),
+      sve_chains<SquareHalves>(DataType::f16),
+      sve_chains<Multiply16>(DataType::i16),
+      sve_chains<Multiply32>(DataType::i32),
+      sve_chains<Multiply64>(DataType::i64),
+      sve_chains<ByteDot>(DataType::i8, Chain::dot),
+      sve_chains<Multiply8>(DataType::u8),
+      sve_chains<DivideSingles, divider_chains>(DataType::f32, Chain::divide),
+      sve_chains<DivideDoubles, divider_chains>(DataType::f64, Chain::divide),
+      sve_chains<RootSingles, divider_chains>(DataType::f32, Chain::root),
+      sve_chains<RootDoubles, divider_chains>(DataType::f64, Chain::root)};
   static constexpr MemoryKernels memory = memory_kernels(sum_words);
   return {"sve", chains, {}, &memory};
 }

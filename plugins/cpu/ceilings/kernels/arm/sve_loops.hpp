@@ -49,12 +49,12 @@ void advance_ring(const std::byte* start, std::byte* end, std::uint64_t steps) {
   run_ring<Step>(end, steps, vector_at(start, sizeof...(j)), vector_at(start, j)...);
 }
 
-template <class Step>
-ChainKernel sve_chains(DataType type) {
-  return [type]<std::size_t... j>(std::index_sequence<j...>) {
+template <class Step, unsigned Chains = chains_for(16)>
+ChainKernel sve_chains(DataType type, Chain kind = Chain::multiply_add) {
+  return [=]<std::size_t... j>(std::index_sequence<j...>) {
     return ChainKernel{type, static_cast<unsigned>(svcntb()), sizeof...(j),
-                       advance_ring<Step, j...>};
-  }(std::make_index_sequence<chains_for(16)>());
+                       advance_ring<Step, j...>, kind};
+  }(std::make_index_sequence<Chains>());
 }
 
 // A matrix instruction wants eight bytes of each of two rows in every 128 bits.

@@ -3,10 +3,8 @@
 namespace sonde::cpu {
 
 KernelSet avx2_set() { return vector_set<32>("avx2"); }
-
-KernelSet avx_vnni_set() {
-  static constexpr ChainKernel chains[] = {chain_kernel<std::uint32_t, 32, VnniDot>(DataType::u8)};
-  return {"avx_vnni", chains};
-}
+KernelSet avx_vnni_set() { return vnni_set<32>("avx_vnni"); }
+KernelSet f16c_set() { return converting_set<32>("f16c"); }
+KernelSet avx2_vaes_set() { return aes_set<32, 12, AesRounds>("avx2_vaes"); }
 
 }  // namespace sonde::cpu
