@@ -14,6 +14,8 @@ class ChaseBench : public CeilingBench {
       : CeilingBench(site, wanted),
         stride_(wanted.shape[1]),
         nodes_(allocate_nodes(wanted.shape[0] * stride_)),
+        resident_(small_pages_ ||
+                  nodes_.size() <= site.context.caches.l2_bytes + site.context.caches.l3_bytes),
         walkers_(layout_.output.count / 2) {
     const auto count = static_cast<std::uint32_t>(wanted.shape[0]);
     for (std::uint32_t w = 0; w < walkers_.size(); ++w)
@@ -26,14 +28,12 @@ class ChaseBench : public CeilingBench {
       }
       std::atomic_thread_fence(std::memory_order_seq_cst);
     });
-    const CacheSizes& caches = site.context.caches;
-    if (small_pages_ || nodes_.size() <= caches.l2_bytes + caches.l3_bytes) {
-      team_.run([&](unsigned) { follow(2 * std::uint64_t{count}); });
-    }
+    if (resident_) team_.run([&](unsigned) { follow(2 * std::uint64_t{count}); });
   }
 
   double run(std::uint32_t iterations) override {
     note_places(0);
+    if (resident_) team_.run([&](unsigned) { touch_every_node(); });
     const double seconds = team_.time([&] { follow(wanted_.shape[2] * iterations); });
     note_places(1);
     return seconds;
@@ -45,6 +45,12 @@ class ChaseBench : public CeilingBench {
   Buffer allocate_nodes(std::uint64_t bytes) {
     if (stride_ <= longest_line_stride) return arena_.allocate(bytes, team_);
     return small_pages_.emplace(team_, bytes, false, Arena::Pages::small).allocate(bytes);
+  }
+
+  // Once other work has evicted the nodes, a run is too short to bring them all back.
+  void touch_every_node() const {
+    for (std::uint64_t at = 0; at < nodes_.size(); at += stride_)
+      static_cast<void>(*static_cast<const volatile std::byte*>(nodes_.data() + at));
   }
 
   void note_places(std::size_t end) {
@@ -61,13 +67,18 @@ class ChaseBench : public CeilingBench {
       return;
     }
     for (const std::span<Node> walkers = walkers_; hops > 0; --hops) {
-      for (Node& at : walkers) at = next(at);
+#pragma GCC unroll 8
+      for (Node& at : walkers) {
+        at = next(at);
+        __builtin_prefetch(at);  // Unlike a load, it holds no place in the core while it misses.
+      }
     }
   }
 
   std::uint64_t stride_;
   std::optional<Arena> small_pages_;
   Buffer nodes_;
+  bool resident_;  // Whether the nodes are meant to be cached.
   std::vector<Node> walkers_;
 };
 

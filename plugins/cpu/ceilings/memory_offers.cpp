@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "ceilings/offers.hpp"
@@ -80,9 +81,10 @@ class MemorySizer {
   void add_chase(std::string ceiling, std::uint64_t bytes, std::uint32_t flags,
                  std::uint64_t walkers = 1) {
     if (bytes > largest_buffer(1)) return;
-    // Out of the caches, a line's neighbour is left empty: a miss may fetch both.
-    const std::uint64_t stride =
-        bytes > context_.caches.l2_bytes + context_.caches.l3_bytes ? longest_line_stride : 64;
+    // Out of the caches, a line's neighbour is left empty: a miss may fetch both. Not for many
+    // walkers, whose misses would then queue for half of the banks or for useless neighbours.
+    const bool apart = walkers == 1 && bytes > context_.caches.l2_bytes + context_.caches.l3_bytes;
+    const std::uint64_t stride = apart ? longest_line_stride : 64;
     Case what{"chase", DataType::u32, {std::bit_floor(bytes / stride), stride, 63}, "scalar"};
     if (walkers > 1) {
       what.operation = "parallel_chase";
@@ -114,7 +116,10 @@ class MemorySizer {
       const std::string name = SONDE_CEILING_CACHE "l" + std::to_string(level + 1);
       // Well within this level, and well beyond the one before.
       const std::uint64_t bytes = nearer == 0 ? whole / 2 : std::min(whole / 2, 8 * nearer);
-      const std::uint64_t own = std::min(bytes, cache_share(crew.cpus, level) / 2);
+      // Reading is fastest in long passes over L1, and when very little of L2's data fits L1.
+      const std::uint64_t share = cache_share(crew.cpus, level);
+      const std::uint64_t own = std::array{share * 2 / 3, std::min(2 * bytes, share / 2),
+                                           std::min(bytes, share / 2)}[level];
       // Where a thread's own part would fit the level before, all read the same data.
       const bool apart = own >= std::max(2 * nearer, kibibyte);
       add_read(name + ".read",

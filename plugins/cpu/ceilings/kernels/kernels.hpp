@@ -18,7 +18,7 @@ struct ChainKernel {
   unsigned vector_bytes;
   unsigned chains;
   // `start` is a vector for each chain, then the lanes' constants: for AES, a vector for each
-  // round key. `end` takes the chains.
+  // round key. `end` takes the chains. The steps are a multiple of 4.
   void (*advance)(const std::byte* start, std::byte* end, std::uint64_t steps);
   Chain kind = Chain::multiply_add;
 };

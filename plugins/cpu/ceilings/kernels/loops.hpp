@@ -56,16 +56,19 @@ struct AddQuotient {
   }
 };
 
-template <class V, unsigned Chains, class Step>
+// The steps are a multiple of `Together`.
+template <class V, unsigned Chains, class Step, unsigned Together = 1>
 void advance_chains(const std::byte* start, std::byte* end, std::uint64_t steps) {
   V x[Chains];
   SONDE_UNROLLED for (unsigned j = 0; j < Chains; ++j) x[j] = load<V>(start + j * sizeof(V));
   const V constant = load<V>(start + Chains * sizeof(V));
   do {
-    SONDE_UNROLLED for (unsigned j = 0; j < Chains; ++j) {
-      x[j] = Step::next(x[j], x[(j + 1) % Chains], constant);
+    SONDE_UNROLLED for (unsigned step = 0; step < Together; ++step) {
+      SONDE_UNROLLED for (unsigned j = 0; j < Chains; ++j) {
+        x[j] = Step::next(x[j], x[(j + 1) % Chains], constant);
+      }
     }
-  } while (--steps > 0);
+  } while ((steps -= Together) > 0);
   SONDE_UNROLLED for (unsigned j = 0; j < Chains; ++j) store(end + j * sizeof(V), x[j]);
 }
 
@@ -81,9 +84,10 @@ constexpr ChainKernel chain_kernel(DataType type, Chain kind = Chain::multiply_a
   return {type, Bytes, Chains, advance_chains<Vector<Element, Bytes>, Chains, Step>, kind};
 }
 
+// Several steps to a turn of the loop, whose own counting takes the same units.
 template <class Step, unsigned Chains>
 constexpr ChainKernel scalar_kernel(DataType type, Chain kind = Chain::multiply_add) {
-  return {type, 8, Chains, advance_chains<std::uint64_t, Chains, Step>, kind};
+  return {type, 8, Chains, advance_chains<std::uint64_t, Chains, Step, 4>, kind};
 }
 
 // A divider takes few operations at once, so these are enough at any width.
