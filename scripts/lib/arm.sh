@@ -28,13 +28,17 @@ END
   echo "$*" >"$folder/names"
 )
 
-# expect_kernels MODEL NAME...: as that processor, these are chosen, and all are right.
+# expect_kernels MODEL NAME...: as that processor, these are chosen, and all are right. So are those
+# in `detailed`, among the ones that --full adds.
 expect_kernels() {
-  local model=$1 output
+  local model=$1 output name
   shift
   output=$(qemu-aarch64 -cpu "$model" "$root/build/aarch64/tests/plugins/cpu/cpu_dispatch_test" 2>&1) ||
     fail "as $model: $output"
   [[ $output == *$'\n'"Chosen: $*"$'\n'* ]] || fail "as $model, expected $*: $output"
+  for name in "${detailed[@]}"; do
+    [[ $output == *Detailed:*" $name "* ]] || fail "as $model, expected $name: $output"
+  done
 }
 
 arm_kernels() {
@@ -42,15 +46,22 @@ arm_kernels() {
   local neon=(compute.{f32,f64,i32}"=neon" compute.i64=scalar)
   local sve=(compute.{f16,f32,f64,i32,i64,i8}"=sve")
   local newest=(neon neon_{bf16,dot,i8mm,sha2,sha3} scalar)
+  local always=(crypto.aes128=neon_aes crypto.crc32c=crc32 compute.i64.divide=scalar
+    compute.i16.dot=neon atomic.add=scalar)
+  local vectors=(compute.{f32,f64}.{divide,sqrt} compute.{i8.multiply,i16})
+  local detailed=("${always[@]}" "${vectors[@]/%/=neon}" compute.f16.mixed=neon)
   expect_kernels cortex-a72 "${neon[@]}" {compute.i8,memory.read}=neon neon neon_sha2 scalar
   expect_kernels neoverse-n1 compute.f16=neon_fp16 "${neon[@]}" compute.i8=neon_dot \
     memory.read=neon neon neon_{dot,sha2} scalar
+  detailed=("${always[@]}" "${vectors[@]/%/=sve}" compute.f16.mixed=neon)
   expect_kernels a64fx "${sve[@]}" memory.read=sve neon neon_sha2 scalar
+  detailed=("${always[@]}" "${vectors[@]/%/=sve}" compute.f16.mixed=neon_fhm)
   for model in max,sve-default-vector-length={16,32,128}; do
     expect_kernels "$model" compute.bf16=sve_bf16 "${sve[@]}" matrix.bf16=sve_bf16 \
       matrix.i8=sve_i8mm memory.read=sve "${newest[@]}"
   done
   # As Apple's cores are.
+  detailed=("${always[@]}" "${vectors[@]/%/=neon}" compute.f16.mixed=neon_fhm)
   expect_kernels max,sve=off compute.bf16=neon_bf16 compute.f16=neon_fp16 "${neon[@]}" \
     compute.i8=neon_dot matrix.bf16=neon_bf16 matrix.i8=neon_i8mm memory.read=neon "${newest[@]}"
 
@@ -74,12 +85,13 @@ arm_command() {
   unset SONDE_LIBCRYPTO SONDE_PLUGIN_PATH
   export SONDE_CACHE_DIR=$copy/cache SONDE_DATA_DIR=$copy/data QEMU_CPU=max,sve-default-vector-length=32
   local sonde=(qemu-aarch64 "$copy/bin/sonde")
-  "${sonde[@]}" bench cpu:0 --only 'matrix.*' --json >"$copy/answer"
+  "${sonde[@]}" bench cpu:0 --only 'matrix.*' --only crypto.aes128 --only crypto.sha256 --json >"$copy/answer"
   quietly python3 -c '
 import json, sys
 cpu = json.load(open(sys.argv[1]))["devices"][0]
 assert cpu["properties"]["feature.simd_bits"]["value"] == 256, cpu
-assert all(cpu["measurements"][name]["verified"] for name in ("matrix.bf16", "matrix.i8")), cpu' "$copy/answer"
+names = "matrix.bf16", "matrix.i8", "crypto.aes128", "crypto.sha256"
+assert all(cpu["measurements"][name]["verified"] for name in names), cpu' "$copy/answer"
   QEMU_CPU=neoverse-n1 quietly "${sonde[@]}" plugin check "$copy/lib/sonde/plugins/cpu.so"
   for operation in ecdsa_verify ed25519_verify; do
     "${sonde[@]}" compare --op "$operation" --shape 4 --json >"$copy/answer"

@@ -1,7 +1,7 @@
 sonde_add_test(cpu probe_test.cpp isa_test.cpp mac_test.cpp runtime_test.cpp
   LINK sonde_cpu_runtime NEEDS sonde_cpu sonde_cli)
 if(TARGET sonde_cpu_ceilings)
-  target_sources(cpu_test PRIVATE ceilings_test.cpp)
+  target_sources(cpu_test PRIVATE ceilings_test.cpp references_test.cpp)
   target_link_libraries(cpu_test PRIVATE sonde_cpu_ceilings sonde_verify Sonde::kit_host)
   sonde_add_test(cpu_dispatch dispatch_test.cpp
     LINK sonde_cpu_ceilings sonde_cpu_ml sonde_cpu_integer sonde_cpu_blocks sonde_verify Sonde::kit)

@@ -7,7 +7,7 @@
 #include "ceilings/benches.hpp"
 #include "ceilings/kernels/x86/amx_loop.hpp"
 #include "support/cases.hpp"
-#include "support/sandbox.hpp"
+#include "support/verified.hpp"
 
 namespace sonde::cpu {
 
@@ -27,9 +27,46 @@ void check_every_offer(Context& context) {
 TEST(Ceilings, EveryKernelIsRight) {
   Context context(4 << 20);
   check_every_offer(context);
-  for (const auto newest :
-       {&Isa::avx512_vnni, &Isa::avx_vnni, &Isa::avx512f, &Isa::avx2, &Isa::sve, &Isa::neon_dot}) {
+  for (const auto newest : {&Isa::avx512_vnni, &Isa::avx_vnni, &Isa::avx512f, &Isa::avx2, &Isa::sve,
+                            &Isa::neon_dot, &Isa::neon_fhm}) {
     if (std::exchange(context.isa.*newest, false)) check_every_offer(context);
+  }
+}
+
+bool a_missed_iteration_is_caught(Family& family, Case wanted, std::uint32_t seed) {
+  wanted.seed = seed;
+  const auto bench = family.open(wanted);
+  bench->run(2);
+  try {
+    verify::check(wanted, 3, [&](auto offset, auto to) { bench->read(offset, to); });
+  } catch (const verify::WrongOutput&) {
+    return true;
+  }
+  return false;
+}
+
+TEST(Ceilings, AMissedIterationFailsTheCheck) {
+  Context context(4 << 20);
+  const auto family = ceilings_family(context);
+  for (const auto& [ceiling, what, flags] : family->offers()) {
+    // For about one seed in twenty, a float tile's sum is so near 0 that a third less is in bounds.
+    const bool rough = what.operation == "tile_product" && is_float(what.type);
+    const std::uint32_t seeds = rough ? 20 : 1;
+    std::uint32_t caught = 0;
+    for (std::uint32_t seed = 1; seed <= seeds; ++seed)
+      caught += a_missed_iteration_is_caught(*family, what, seed) ? 1 : 0;
+    EXPECT_GT(caught, seeds * 3 / 4) << ceiling;
+  }
+}
+
+TEST(Ceilings, TheDetailedOnesAreLeftToAFullRun) {
+  Context context(1 << 30);
+  for (const auto& [ceiling, what, flags] : ceilings_family(context)->offers()) {
+    if ((flags & SONDE_CASE_FULL) != 0) continue;
+    const bool of_a_cache = ceiling.starts_with("cache.") &&
+                            (ceiling.ends_with(".read") || ceiling.ends_with(".latency"));
+    EXPECT_TRUE(of_a_cache || std::ranges::count(ceiling, '.') == 1) << ceiling;
+    EXPECT_FALSE(ceiling.starts_with("crypto.") || ceiling.starts_with("atomic.")) << ceiling;
   }
 }
 
@@ -108,6 +145,35 @@ TEST(Ceilings, TheCommandVerifiesThemAll) {
         "memory.write", "memory.copy", "memory.triad", "memory.latency", "launch.latency"}) {
     EXPECT_EQ(device.at("measurements").at(name).at("verified"), true) << name;
   }
+}
+
+TEST(Ceilings, TheCommandVerifiesTheDetailedOnes) {
+  std::vector<std::string> names{"compute.f32.divide",
+                                 "compute.f64.divide",
+                                 "compute.f32.sqrt",
+                                 "compute.f64.sqrt",
+                                 "compute.i64.divide",
+                                 "compute.i8.multiply",
+                                 "compute.i16",
+                                 "compute.i16.dot",
+                                 "gemm.f32",
+                                 "gemm.i8",
+                                 "cache.l1.write",
+                                 "cache.l1.copy",
+                                 "memory.latency.x8",
+                                 "memory.latency.x32",
+                                 "memory.latency.tlb",
+                                 "atomic.add",
+                                 "atomic.add.single_thread",
+                                 "crypto.sha256"};
+  const Context context(1 << 20);
+  const Isa& isa = context.isa;
+  if (context.team.size() > 1) names.emplace_back("atomic.add.contended");
+  if (isa.aes) names.emplace_back("crypto.aes128");
+  if (isa.sse4_2 || isa.crc32) names.emplace_back("crypto.crc32c");
+  if (isa.neon || (isa.has_avx2() && isa.f16c)) names.emplace_back("compute.f16.mixed");
+  test::expect_ceilings_verify(test::Sandbox(), test::only(names, {"cpu:0", "--backends", "cpu"}),
+                               names);
 }
 
 TEST(Ceilings, ARunBesideBusyLoopsIsMarked) {

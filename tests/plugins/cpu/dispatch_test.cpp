@@ -23,10 +23,12 @@ Shape small_shape(const Operation& operation) {
 }
 
 // Prints the kernels of the arithmetic ceilings and of memory.read, then the operations' names.
+// A second line has the ceilings that --full adds for the whole team.
 TEST(Dispatch, EveryChosenKernelIsRight) {
   Context context(4 << 20);
   std::set<std::string> ceilings;
   std::set<std::string> operations;
+  std::set<std::string> detailed;
   for (MakeFamily* make : {ceilings_family, ml_family, integer_family, blocks_family}) {
     const auto family = make(context);
     for (auto [ceiling, what, flags] : family->offers()) {
@@ -37,6 +39,8 @@ TEST(Dispatch, EveryChosenKernelIsRight) {
       } else if (ceiling == "memory.read" || (flags == 0 && (ceiling.starts_with("compute.") ||
                                                              ceiling.starts_with("matrix.")))) {
         ceilings.insert(ceiling + "=" + what.implementation);
+      } else if (flags == SONDE_CASE_FULL && !ceiling.ends_with(".single_thread")) {
+        detailed.insert(ceiling + "=" + what.implementation);
       }
       what.seed = 11;
       EXPECT_NO_THROW(test::run_and_check(*family, what, 3))
@@ -48,6 +52,8 @@ TEST(Dispatch, EveryChosenKernelIsRight) {
   for (const auto& names : {ceilings, operations}) {
     for (const std::string& name : names) std::cout << ' ' << name;
   }
+  std::cout << "\nDetailed: ";
+  for (const std::string& name : detailed) std::cout << name << ' ';
   std::cout << '\n';
 }
 
