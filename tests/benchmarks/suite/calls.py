@@ -89,8 +89,11 @@ def rows_of(scene: Scene) -> Iterator[tuple[str, Call, Shape]]:
     shapes = scenes.shapes_of(scene.harness)
     for call in read_table(scene.harness):
         if call.suits(scene):
-            for kind in shapes if call.shaped else ["odd"]:
-                yield f"{call.name}, {kind}" if call.shaped else call.name, call, shapes[kind]
+            # Only this machine has fitted models, through which shapes take different ways.
+            if call.shaped and not scene.is_fake:
+                yield from ((f"{call.name}, {kind}", call, shapes[kind]) for kind in shapes)
+            else:
+                yield call.name, call, shapes["odd"]
 
 
 def print_row(report: Report, name: str, cells: list[str]) -> None:

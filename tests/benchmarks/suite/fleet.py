@@ -19,7 +19,7 @@ def survey(harness: Harness, report: Report, name: str, nodes: int, *options: st
     harness.run(
         sys.executable, MAKE_FLEET, folder, "--nodes", nodes, "--seed", harness.seed, *options
     )
-    seconds, peak = min(harness.usage("fleet", folder) for _ in range(harness.scaled(2, 1)))
+    seconds, peak = harness.usage("fleet", folder)
     shutil.rmtree(folder)
     if nodes == NODES:
         report.add(name, seconds, "s", Target(most=10))

@@ -106,5 +106,6 @@ def run(harness: Harness, report: Report) -> None:
             ours, theirs = harness.in_turn(
                 partial(harness.ceiling, CPU, name),
                 partial(openssl_speed, harness, harness.device(CPU), algorithm, 16384),
+                rounds=3,
             )
             report.add(name, ours, "B/s", Target(least=1), Peer("openssl speed", theirs))

@@ -161,11 +161,11 @@ class Harness:
         command = ("time", "--format=%M", f"--output={output}", self.program("sonde"), *arguments)
         return timed(lambda: self.run(*command))[0], 1024 * int(output.read_text())
 
-    def in_turn(self, *runs: Callable[[], float]) -> list[float]:
+    def in_turn(self, *runs: Callable[[], float], rounds: int = 5) -> list[float]:
         """Each one's median. They alternate, so that noise and drift fall on all alike."""
         samples: list[list[float]] = [[] for _ in runs]
         order = list(zip(runs, samples, strict=True))
-        for _ in range(self.scaled(5, 1)):
+        for _ in range(self.scaled(rounds, 1)):
             for run, values in order:
                 values.append(run())
             order.reverse()

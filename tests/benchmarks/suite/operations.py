@@ -56,6 +56,7 @@ def against_libraries(harness: Harness, report: Report, case: Case) -> None:
     ours, *theirs = harness.in_turn(
         partial(harness.seconds, CPU, case),
         *(partial(library_seconds, harness, library, case) for library in libraries),
+        rounds=3 if prod(case.shape) > 1e10 else 5,
     )
     seconds, library = min(zip(theirs, libraries, strict=True))
     target = Target(most=1.05 if case.op == "matmul" else 1)

@@ -48,7 +48,7 @@ def against_clpeak(harness: Harness, report: Report, devices: list[Json]) -> Non
 def compiled_bench_seconds(harness: Harness, device: str, *options: str) -> float:
     harness.ceilings(device, *options)
     run = partial(harness.wall_seconds, "bench", device, *options)
-    return median(run() for _ in range(harness.scaled(3, 1)))
+    return harness.in_turn(run, rounds=3)[0]
 
 
 def run(harness: Harness, report: Report) -> None:

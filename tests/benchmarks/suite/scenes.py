@@ -2,7 +2,9 @@
 
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from .cpu import CPU
@@ -89,5 +91,7 @@ def fake_cards(harness: Harness, count: int) -> Scene:
         devices = "".join(FAKE_DEVICE.format(key=f"card{key}") for key in keys)
         Path(f"{path}.script").write_text(FAKE_OFFERS + devices)
     harness = harness.fresh(SONDE_PLUGIN_PATH=str(folder), SONDE_BACKENDS=",".join(names))
-    harness.sonde("bench")
+    bench = partial(harness.sonde, "bench", "--only", "compute.f32,memory.read", "--backends")
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(bench, names))
     return Scene.of(harness, "fake0:0", is_fake=True)
