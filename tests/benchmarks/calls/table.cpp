@@ -55,7 +55,11 @@ sonde_error* flag_in_c(sonde_registry* registry, const Question& question) {
 
 sonde_measuring measuring(const Question& question) {
   static constexpr const char* only[] = {ceiling, nullptr};
-  return {sizeof(sonde_measuring), 0, question.one.data(), 0, only, 0, 0};
+  sonde_measuring options{};
+  options.struct_size = sizeof options;
+  options.devices = question.one.data();
+  options.only = only;
+  return options;
 }
 
 Case by_host(Case what) {
