@@ -31,13 +31,16 @@ inline BufferLayout written_bytes(std::uint64_t count) {
   return {DataType::u8, count, Fill::written};
 }
 
-// For an operation that touches each of its buffers once. layout_of gives one that has a BlockWork
-// its count.
-inline Layout counted_layout(std::vector<BufferLayout> inputs, BufferLayout output,
-                             double operations = 0) {
-  Layout layout{std::move(inputs), output, operations};
+inline Layout moving_each_byte_once(Layout layout) {
   layout.bytes = work(layout.footprint());
   return layout;
+}
+
+// For one that touches each buffer once. layout_of gives an operation that has a BlockWork its
+// count.
+inline Layout counted_layout(std::vector<BufferLayout> inputs, BufferLayout output,
+                             double operations = 0) {
+  return moving_each_byte_once({std::move(inputs), output, operations});
 }
 
 }  // namespace sonde::catalogue

@@ -11,15 +11,10 @@ namespace {
 constexpr int sha256_schedule_operations = 48 * 13;
 constexpr int sha256_round_operations = 64 * 26 + 8;
 
-Layout with_traffic(Layout layout) {
-  layout.bytes = work(layout.footprint());
-  return layout;
-}
-
 Layout digests_layout(DataType type, const Shape& shape, double operations_per_message) {
-  return with_traffic({.inputs = {{type, shape[0] * shape[1]}},
-                       .output = {type, shape[0] * digest_bytes},
-                       .operations = work(shape[0], operations_per_message)});
+  return moving_each_byte_once({.inputs = {{type, shape[0] * shape[1]}},
+                                .output = {type, shape[0] * digest_bytes},
+                                .operations = work(shape[0], operations_per_message)});
 }
 
 Layout sha256_layout(DataType type, const Shape& shape) {
@@ -37,15 +32,16 @@ Layout poseidon_layout(DataType type, const Shape& shape) {
   constexpr int sums = poseidon_sboxes + (poseidon_full_rounds + 1) * 72 +
                        poseidon_partial_rounds * (2 * poseidon_width - 1);
   const BufferLayout states{type, shape[0] * poseidon_width, Fill::field};
-  return with_traffic({.inputs = {states},
-                       .output = states,
-                       .operations = work(shape[0], field_operations(type, products, sums))});
+  return moving_each_byte_once(
+      {.inputs = {states},
+       .output = states,
+       .operations = work(shape[0], field_operations(type, products, sums))});
 }
 
 // A node's second block is all padding, so its schedule is a constant.
 Layout merkle_root_layout(DataType type, const Shape& shape) {
   const MerkleLevel top = merkle_levels(shape[0]).back();
-  return with_traffic(
+  return moving_each_byte_once(
       {.inputs = {{type, shape[0] * digest_bytes}},
        .output = {type, (top.first + 1) * digest_bytes},
        .operations = work(shape[0] > 1 ? shape[0] - 1 : 1,
@@ -59,7 +55,7 @@ std::vector<Operation> crypto_operations() {
   constexpr Unit bytes = Unit::bytes;
   constexpr Unit counted = Unit::operations;
   constexpr std::string_view messages = "MESSAGESxBYTES";
-  constexpr std::string_view bound = "compute.i32";
+  constexpr std::string_view bound = integer_bound;
   return {
       {"sha256", "crypto", messages, {16384, 256}, {u8}, bytes, sha256_layout, bound},
       {"keccak256", "crypto", messages, {16384, 256}, {u8}, bytes, keccak256_layout, bound},

@@ -20,8 +20,7 @@ Layout market_layout(const Shape& shape, const Shape& input_rows, std::uint64_t 
                 .operations = work(shape[0], shape[1], operations_per_event)};
   for (const std::uint64_t rows : input_rows)
     layout.inputs.push_back({DataType::u32, rows * shape[0]});
-  layout.bytes = work(layout.footprint());
-  return layout;
+  return moving_each_byte_once(layout);
 }
 
 Layout swap_layout(DataType /*type*/, const Shape& shape) {
@@ -45,7 +44,7 @@ std::vector<Operation> dex_operations() {
   const auto row = [](std::string_view name, std::string_view dimensions, const Shape& shape,
                       decltype(Operation::layout) layout) -> Operation {
     return {name,   "dex",        dimensions, shape, {DataType::u32}, Unit::operations,
-            layout, "compute.i32"};
+            layout, integer_bound};
   };
   return {
       row("swap", "POOLSxSWAPS", {65536, 16}, swap_layout),

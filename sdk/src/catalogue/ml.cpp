@@ -9,11 +9,6 @@
 namespace sonde::catalogue {
 namespace {
 
-Layout moving_each_byte_once(Layout layout) {
-  layout.bytes = work(layout.footprint());
-  return layout;
-}
-
 // A normalisation's statistics and weights stay in f32 beside narrower data.
 DataType parameter_type(DataType type) { return type == DataType::f64 ? type : DataType::f32; }
 

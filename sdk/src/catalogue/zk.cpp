@@ -37,8 +37,7 @@ Layout poly_mul_layout(DataType type, const Shape& shape) {
                 .output = {type, shape[0] * (2 * shape[1] - 1)},
                 .operations = work(shape[0], 3 * transform_operations(type, points) +
                                                  field_operations(type, work(points), 0))};
-  layout.bytes = work(layout.footprint());
-  return layout;
+  return moving_each_byte_once(layout);
 }
 
 }  // namespace
@@ -47,7 +46,7 @@ std::vector<Operation> zk_operations() {
   const auto row = [](std::string_view name, std::string_view dimensions, const Shape& shape,
                       decltype(Operation::layout) layout) -> Operation {
     const std::vector fields{DataType::babybear, DataType::goldilocks};
-    return {name, "zk", dimensions, shape, fields, Unit::operations, layout, "compute.i32"};
+    return {name, "zk", dimensions, shape, fields, Unit::operations, layout, integer_bound};
   };
   return {
       row("ntt", "BATCHxPOINTS", {16, 65536}, transform_layout),
