@@ -5,7 +5,6 @@
 
 #include "model/json.hpp"
 #include "report/table.hpp"
-#include "snapshot/writing.hpp"
 
 namespace sonde::cli {
 
@@ -84,12 +83,5 @@ int survey_fleet(const Call& call);
 
 int export_machine(const Call& call);
 std::vector<std::string> export_formats();
-inline json::value snapshot_of(Registry& registry) { return to_json(registry.snapshot()); }
-std::string page_of(Registry& registry);
-
-// Names the recorded data that a decision had to do without.
-void remark_on_unread_records(const Call& call);
-// What "auto" stands for.
-std::string best_device(Registry& registry);
 
 }  // namespace sonde::cli

@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "arguments.hpp"
+#include "deciding.hpp"
 #include "model/text.hpp"
 #include "platform/system.hpp"
 #include "report/machine_text.hpp"
@@ -40,7 +41,7 @@ int run(int count, char** words) {
 
   Page page(is_terminal(STDOUT_FILENO) && platform::variable("NO_COLOR").empty());
   Page remarks(false);
-  json::value answer;
+  std::string text;
   int status = 0;
   {
     ProgressLine progress;
@@ -59,12 +60,12 @@ int run(int count, char** words) {
     for (std::string& device : arguments.devices) {
       if (lower_case(device) == "auto") device = best_device(registry);
     }
+    json::value answer;
     status = command({arguments, options, registry, page, answer, remarks});
-    if (registry.is_recorded() && answer.is_object())
-      answer.get_object()["snapshot"] = origin_json(*registry.machine());
+    text = arguments.json ? registry.labelled(json_text(answer), Format::json) + "\n"
+                          : std::move(page).text();
   }
   std::fputs(std::move(remarks).text().c_str(), stderr);
-  const std::string text = arguments.json ? json_text(answer) + "\n" : std::move(page).text();
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw std::system_error(errno, std::generic_category(), "writing the answer");
   }

@@ -4,7 +4,7 @@
 #include <CLI/App.hpp>
 #include <locale>
 #include <sonde/data_type.hpp>
-#include <sonde/operations.hpp>
+#include <sonde/support.hpp>
 
 #include "manual.hpp"
 #include "model/text.hpp"
@@ -26,10 +26,7 @@ inline Parameter parameter_of(const CLI::Option& option) {
   } else if (parameter.value == "TYPE") {
     for (const DataTypeInfo& known : data_types()) parameter.choices.emplace_back(known.name);
   } else if (parameter.value == "OP") {
-    for (const Operation& known : operations()) {
-      if (known.category != "ceiling" && known.category != "block")
-        parameter.choices.emplace_back(known.name);
-    }
+    for (const Case& known : default_cases()) parameter.choices.push_back(known.operation);
   }
   return parameter;
 }

@@ -1,7 +1,7 @@
 // The commands that measure.
 #include <algorithm>
 
-#include "commands.hpp"
+#include "deciding.hpp"
 #include "model/text.hpp"
 #include "report/advice_report.hpp"
 #include "report/machine_text.hpp"

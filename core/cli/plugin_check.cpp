@@ -5,13 +5,6 @@
 #include "model/text.hpp"
 
 namespace sonde::cli {
-namespace {
-
-std::string count_of(std::size_t count, const char* noun) {
-  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
-}
-
-}  // namespace
 
 int plugin_check(const Call& call) {
   const Arguments& arguments = call.arguments;
@@ -35,8 +28,8 @@ int plugin_check(const Call& call) {
   }
   for (const std::string& reason : unchecked) call.page.line("Not checked: " + reason);
   call.page.line((name.empty() ? arguments.file : name + " " + version) + ": " +
-                 count_of(devices, "device") + ", " + count_of(cases, "case") + " verified, " +
-                 count_of(findings.all.size(), "finding"));
+                 counted(devices, "device") + ", " + counted(cases, "case") + " verified, " +
+                 counted(findings.all.size(), "finding"));
   return findings.all.empty() ? 0 : 1;
 }
 

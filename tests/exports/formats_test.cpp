@@ -1,6 +1,7 @@
 #include <boost/json.hpp>
 
 #include "exports/machines.hpp"
+#include "model/units.hpp"
 #include "support/fake_plugin.hpp"
 
 namespace sonde::test {
@@ -37,6 +38,21 @@ TEST(Csv, KeepsNumbersExactAndApartFromText) {
   EXPECT_EQ(row_named(table, "cuda").at("text"), "ready");
 }
 
+TEST(Csv, GivesATheoryTheUnitOfItsCeiling) {
+  const std::map<std::string, std::string> units{
+      {"theory.gemm.f16", "op/s"},          {"theory.atomic.add", "op/s"},
+      {"theory.transfer.to_device", "B/s"}, {"theory.crypto.sha256", "B/s"},
+      {"theory.memory.latency.x8", "s"},    {"theory.own.thing", ""}};
+  Device device = card(0, "3b", 0);
+  for (const auto& [key, unit] : units) device.properties.set(key, {2e3});
+  const value table = read_back("csv", {csv_of(node_with({device}))}).at(0);
+  for (const auto& [key, unit] : units) {
+    EXPECT_EQ(row_named(table, key).at("unit").as_string(), unit) << key;
+    const std::string in_text = unit == "s" ? "2000 s" : "2 k" + unit;
+    EXPECT_EQ(format_property(key, {2e3}), unit.empty() ? "2000" : in_text);
+  }
+}
+
 TEST(Csv, ChangesTextOnlyToDisarmIt) {
   for (const auto& [name, cell] : std::map<std::string, std::string>{{"a \"b\", é", "a \"b\", é"},
                                                                      {"=1+1", "'=1+1"},
@@ -52,7 +68,8 @@ TEST(Csv, ChangesTextOnlyToDisarmIt) {
 TEST(Csv, HostileTextAddsNoRowCellOrFormula) {
   const value tables = read_hostile("csv", csv_of);
   for (unsigned seed = 0; seed < hostile_seeds; ++seed) {
-    std::size_t rows = 3;  // Two backends and a problem.
+    // Two backends and a problem, and for some a snapshot.
+    std::size_t rows = hostile_machine(seed).recorded ? 4 : 3;
     for (const Device& device : hostile_machine(seed).devices)
       rows += device.properties.with_prefix("").size() + device.measurements.size();
     EXPECT_EQ(tables.at(seed).as_array().size(), rows) << seed;
@@ -96,6 +113,27 @@ TEST(Prometheus, GivesEachFigureInBaseUnitsWithItsTime) {
   EXPECT_EQ(series.at(R"(sonde_backend_state{backend="rocm",state="absent"})"), 1.0);
   EXPECT_EQ(series.at(R"(sonde_backend_problems{backend="rocm"})"), 0.0);
   EXPECT_THAT(text, Not(HasSubstr("@")));
+}
+
+TEST(Prometheus, HoldsTheFullRunsCeilingsToTheirOwnTheories) {
+  Device device = card(0, "3b", 0);
+  device.properties.set("theory.matrix.bf16", {1e15});
+  device.measurements = {{"gemm.bf16", {7.5e14, Unit::operations}},
+                         {"matrix.bf16.sparse", {1e15, Unit::operations}},
+                         {"compute.f32.divide", {4e12, Unit::operations}},
+                         {"crypto.sha256", {2e11, Unit::bytes}},
+                         {"memory.latency.x8", {6e-8, Unit::seconds}}};
+  const std::vector<std::string> lines = lines_of(formats::prometheus(node_with({device})));
+  const auto series = [](const std::string& gauge, const std::string& ceiling, const char* number) {
+    return "sonde_ceiling_" + gauge + R"({device="cuda:0",key="cuda/card-3b",ceiling=")" + ceiling +
+           "\"} " + number;
+  };
+  EXPECT_THAT(lines,
+              testing::IsSupersetOf({series("theory_ratio", "gemm.bf16", "0.75"),
+                                     series("theory_ratio", "matrix.bf16.sparse", "0.5"),
+                                     series("bytes_per_second", "crypto.sha256", "2e+11"),
+                                     series("latency_seconds", "memory.latency.x8", "6e-08")}));
+  EXPECT_THAT(lines, Contains(StartsWith("sonde_ceiling_theory_ratio")).Times(2));
 }
 
 TEST(Prometheus, LongNamesThatDifferAtTheEndKeepTheirOwnSeries) {
@@ -148,6 +186,14 @@ TEST(Nfd, ALabelHoldsForWhicheverCardAPodGets) {
   EXPECT_FALSE(labels.contains("gpu.model"));
   EXPECT_FALSE(labels.contains("gpu.native.bf16"));
   EXPECT_TRUE(read.at("features").as_object().empty());
+}
+
+TEST(Nfd, HasTheVendorsMatmulAndNoSparseRate) {
+  Device device = card(0, "3b", 0);
+  device.measurements = {{"gemm.bf16", {7.5e14, Unit::operations}},
+                         {"matrix.bf16.sparse", {1e15, Unit::operations}}};
+  EXPECT_EQ(nfd_of({device}).at("features"),
+            boost::json::parse(R"({"sonde.gpu.measured.gemm-bf16-gflops": "750000"})"));
 }
 
 TEST(Nfd, NoMeasurementChangesALabel) {

@@ -78,6 +78,7 @@ inline Machine hostile_machine(unsigned seed) {
   const auto text = [&] { return hostile_text(random); };
   Machine machine = node_with({});
   machine.host = text();
+  machine.recorded = seed % 3 == 0;
   machine.backends.push_back({text(), State::failed, {text()}});
   for (int i = 0; i < 1 + static_cast<int>(seed % 4); ++i) {
     Device device = through(text(), card(i, std::to_string(10 + i), i));

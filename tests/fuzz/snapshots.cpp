@@ -1,7 +1,7 @@
 // A file from a colleague, given to both readers of snapshots and to what uses them.
 #include "analysis/evidence.hpp"
+#include "analysis/expectations.hpp"
 #include "analysis/selection.hpp"
-#include "fleet/expectations.hpp"
 #include "fleet/outliers.hpp"
 #include "fuzz.hpp"
 #include "snapshot/difference.hpp"

@@ -170,6 +170,38 @@ TEST_F(Snapshot, NamesNoHomeFolder) {
       text, AllOf(HasSubstr("cannot load ~/lib/a.so or /home/<user>/b.so"), Not(HasSubstr(home))));
 }
 
+TEST_F(Snapshot, NamesNoHomeFolderInAnyFormat) {
+  gpu.script("problem no /HOME/elsa/a.so\n" + fake_device("a") +
+             "text device.name /Users/ada/card");
+  here.json({"record", "gpu",
+             here.write("lines", R"({"op": "relu", "shape": [8, 8], "seconds": 1})"),
+             "--implementation", "/home/ada/relu.so"});
+  const std::string listed = here.write("listed", here.sonde({"list", "--json"}).out);
+  for (const char* format : {"json", "html", "csv", "prometheus", "nfd", "slurm"}) {
+    const Words command{"export", "--format", format};
+    for (const Outcome& exported :
+         {here.sonde(command), here.sonde(command + Words{"--snapshot", listed})}) {
+      EXPECT_EQ(exported.status, 0) << format;
+      EXPECT_THAT(exported.out, Not(testing::ContainsRegex("[/_-]ada[/_-]"))) << format;
+      EXPECT_THAT(exported.out, Not(HasSubstr("sa/a.so"))) << format;
+    }
+  }
+}
+
+TEST_F(Snapshot, IsNamedInEveryFormatThatIsMadeFromIt) {
+  const std::string file = export_to(here, "s.json");
+  for (const auto& [format, sign] : {std::pair("json", R"({"snapshot":{"host":)"),
+                                     {"html", "made from a snapshot of"},
+                                     {"csv", ",snapshot,recorded,"},
+                                     {"prometheus", "\nsonde_snapshot_info{host="},
+                                     {"nfd", "\n# Snapshot of "},
+                                     {"slurm", "\n# Snapshot of "}}) {
+    const Words command{"export", "--format", format};
+    EXPECT_THAT(elsewhere.sonde(command + Words{"--snapshot", file}).out, HasSubstr(sign));
+    EXPECT_THAT(here.sonde(command).out, Not(HasSubstr(sign)));
+  }
+}
+
 TEST_F(Snapshot, OpensAsPeopleSaveItAndWithFieldsOfALaterRelease) {
   here.json({"bench"});
   const std::string text = here.sonde({"export"}).out;

@@ -126,6 +126,7 @@ struct SONDE_API Device {
   Kind kind() const;
   bool is_software() const { return properties.flag(SONDE_KEY_SOFTWARE); }
   bool is_gpu() const;  // And not a software one.
+  bool is_host_cpu() const { return kind() == Kind::cpu && !is_software(); }
   bool runs_on_cpu() const { return is_software() || kind() == Kind::cpu; }
   // Why it cannot be used though it is present. Empty if it can.
   std::string_view unusable() const { return properties.text(SONDE_KEY_UNUSABLE); }

@@ -1,9 +1,8 @@
 // The checks of a device's benchmarks.
-#include <fnmatch.h>
-
 #include "conformance/interview.hpp"
-#include "conformance/keys.hpp"
 #include "measure/service.hpp"
+#include "model/text.hpp"
+#include "model/units.hpp"
 
 namespace sonde::conformance {
 namespace {
@@ -47,17 +46,16 @@ Shape small_shape(const Operation& operation, DataType type) {
 
 // Gives the offer a shape if it has none. False for one that the catalogue does not allow.
 bool settle_shape(Offer& offer, const std::string& doing, Findings& findings) {
-  const Operation* operation = find_operation(offer.operation);
-  const std::optional<DataType> type = find_data_type(offer.type);
-  if (operation == nullptr || !type || std::ranges::count(operation->types, *type) == 0)
-    return true;
+  std::optional<Case> known = catalogue_case(offer);
+  if (!known) return true;
+  const Operation& operation = *find_operation(offer.operation);
   try {
-    if (offer.shape.empty()) offer.shape = small_shape(*operation, *type);
-    layout_of({offer.operation, *type, offer.shape});
+    if (offer.shape.empty()) known->shape = offer.shape = small_shape(operation, known->type);
+    layout_of(*known);
     return true;
   } catch (const std::invalid_argument& error) {
     findings.add("outputs", doing + ": " + error.what(),
-                 "List it with a valid shape of " + std::string(operation->dimensions) + ".");
+                 "List it with a valid shape of " + std::string(operation.dimensions) + ".");
     return false;
   }
 }
@@ -65,9 +63,8 @@ bool settle_shape(Offer& offer, const std::string& doing, Findings& findings) {
 bool is_in(const Scope& scope, const Offer& offer) {
   const std::string& name = offer.ceiling.empty() ? offer.operation : offer.ceiling;
   if (scope.only.empty()) return scope.full || (offer.flags & SONDE_CASE_FULL) == 0;
-  return std::ranges::any_of(scope.only, [&](const std::string& pattern) {
-    return fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
-  });
+  return std::ranges::any_of(scope.only,
+                             [&](const std::string& pattern) { return matches(pattern, name); });
 }
 
 class CaseChecker {

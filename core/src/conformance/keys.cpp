@@ -5,7 +5,6 @@
 #include <array>
 #include <sonde/units.hpp>
 
-#include "model/figures.hpp"
 #include "model/text.hpp"
 
 namespace sonde::conformance {
@@ -98,6 +97,7 @@ constexpr KeyRow probed_keys[] = {
     {SONDE_KEY_CPU_THREADS, count},
     {SONDE_KEY_CPU_NUMA_NODES, count},
     {SONDE_KEY_CPU_USABLE_THREADS, count},
+    {SONDE_KEY_CPU_MACHINE_THREADS, count},
     {SONDE_KEY_CPU_KIND "*", {Type::any}},
     {SONDE_KEY_SIMD, text},
     {SONDE_KEY_SIMD_BITS, count},
@@ -133,24 +133,6 @@ constexpr KeyRow live_keys[] = {
     {SONDE_KEY_THROTTLING, text},
     {SONDE_KEY_LINK_LANES, count},
     {SONDE_KEY_MOST_LINK_LANES, count},
-};
-
-constexpr std::pair<const char*, Unit> ceiling_units[] = {
-    {"*.latency", Unit::seconds},
-    {SONDE_CEILING_COMPUTE "*", Unit::operations},
-    {SONDE_CEILING_MATRIX "*", Unit::operations},
-    {SONDE_CEILING_MEMORY_READ, Unit::bytes},
-    {SONDE_CEILING_MEMORY_WRITE, Unit::bytes},
-    {SONDE_CEILING_MEMORY_COPY, Unit::bytes},
-    {SONDE_CEILING_MEMORY_TRIAD, Unit::bytes},
-    {SONDE_CEILING_CACHE "*.read", Unit::bytes},
-    {SONDE_CEILING_SHARED_READ, Unit::bytes},
-    {SONDE_CEILING_IMAGE_READ, Unit::bytes},
-    {SONDE_CEILING_MEMORY_LATENCY ".*", Unit::seconds},
-    {SONDE_CEILING_GEMM "*", Unit::operations},
-    {SONDE_CEILING_ATOMIC_ADD "*", Unit::operations},
-    {SONDE_CEILING_CRYPTO "*", Unit::bytes},
-    {"transfer.*", Unit::bytes},
 };
 
 bool fits(const char* pattern, const std::string& name) {
@@ -206,13 +188,6 @@ void check_properties(const std::string& backend, const Properties& properties, 
   }
   if (!live && properties.find(SONDE_KEY_NAME) == nullptr)
     findings.add("keys", "a device has no name", "Set " SONDE_KEY_NAME " for each device.");
-}
-
-std::optional<Unit> unit_of_ceiling(const std::string& name) {
-  for (const auto& [pattern, unit] : ceiling_units) {
-    if (fits(pattern, std::string(split_point(name).curve))) return unit;
-  }
-  return std::nullopt;
 }
 
 }  // namespace sonde::conformance

@@ -11,7 +11,4 @@ namespace sonde::conformance {
 void check_properties(const std::string& backend, const Properties& properties, bool live,
                       Findings& findings);
 
-// Nothing for a ceiling of the plugin's own.
-std::optional<Unit> unit_of_ceiling(const std::string& name);
-
 }  // namespace sonde::conformance

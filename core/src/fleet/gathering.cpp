@@ -6,8 +6,8 @@
 #include <set>
 #include <thread>
 
+#include "platform/input_file.hpp"
 #include "platform/system.hpp"
-#include "snapshot/input_file.hpp"
 
 namespace sonde::fleet {
 namespace {

@@ -63,7 +63,7 @@ class Peers {
       // One slow reading of a latency means little, so all routes to a chip must agree.
       named[(series.is_latency() ? "latency " : "rate ") + name].push_back(&series);
       if (series.is_latency()) continue;
-      named["family " + name.substr(0, name.find('.'))].push_back(&series);
+      named["family " + std::string(family_of(name).second)].push_back(&series);
       named["route " + std::string(series.backend)].push_back(&series);
       named["all"].push_back(&series);
       pools_.insert({&series});

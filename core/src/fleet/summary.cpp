@@ -55,7 +55,7 @@ constexpr SlotName device_slots[] = {{"id", Slot::id},
 constexpr SlotName property_slots[] = {{SONDE_KEY_DRIVER_VERSION, Slot::driver},
                                        {SONDE_KEY_UUID, Slot::uuid},
                                        {SONDE_KEY_NATIVE_API, Slot::native},
-                                       {"cpu.machine_threads", Slot::machine_threads},
+                                       {SONDE_KEY_CPU_MACHINE_THREADS, Slot::machine_threads},
                                        {SONDE_KEY_CPU_USABLE_THREADS, Slot::usable_threads}};
 constexpr SlotName measurement_slots[] = {{"value", Slot::value},
                                           {"unit", Slot::unit},

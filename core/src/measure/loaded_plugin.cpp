@@ -20,15 +20,6 @@ void record_offer(void* context, const sonde_case* offered) {
        clean_text(offered->implementation), offered->flags});
 }
 
-// The catalogue's case, unless the operation or its type is the plugin's own.
-std::optional<Case> in_catalogue(const Offer& offer, std::uint32_t seed) {
-  const Operation* operation = find_operation(offer.operation);
-  const std::optional<DataType> type = find_data_type(offer.type);
-  if (operation == nullptr || !type || std::ranges::count(operation->types, *type) == 0)
-    return std::nullopt;
-  return Case{offer.operation, *type, offer.shape, offer.implementation, seed};
-}
-
 sonde_own_case work_in(const Case& known) {
   const Layout layout = layout_of(known);
   const Unit unit = find_operation(known.operation)->unit;
@@ -151,7 +142,7 @@ void LoadedPlugin::check_own(sonde_bench* bench) {
 Measurement LoadedPlugin::measure(const Offer& offer, const Sampling& sampling) {
   // A new seed for each case, so that what the last one left in memory cannot pass for its output.
   const std::uint32_t seed = sonde_input_word(0, 0, ++cases_opened_);
-  const std::optional<Case> known = in_catalogue(offer, seed);
+  const std::optional<Case> known = catalogue_case(offer, seed);
   const sonde_case wanted{.struct_size = sizeof wanted,
                           .flags = offer.flags,
                           .ceiling = offer.ceiling.empty() ? nullptr : offer.ceiling.c_str(),

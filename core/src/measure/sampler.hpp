@@ -8,8 +8,8 @@
 namespace sonde {
 
 struct Sampling {
-  double launch_seconds =
-      2e-3;  // Long enough to dwarf a launch's cost, and far below any watchdog.
+  // Long enough to dwarf a launch's cost, and far below any watchdog.
+  double launch_seconds = 2e-3;
   double budget_seconds = 0.06;  // For samples, unless three take longer.
   double warm_up_seconds = 0;    // For a device that may still be at its idle clock.
   std::uint32_t least_samples = 7;

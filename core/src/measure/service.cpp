@@ -1,7 +1,7 @@
 #include "measure/service.hpp"
 
-#include "cache/libraries.hpp"
 #include "model/text.hpp"
+#include "platform/files.hpp"
 #include "platform/system.hpp"
 #include "verify/verify.hpp"
 
@@ -24,7 +24,7 @@ json::object editions_of_those_loaded_since(const std::vector<std::string>& befo
     // A driver's compiled kernels may be libraries too, which come and go.
     if (can_name && std::ranges::count(before, path) == 0 &&
         path.substr(path.rfind('/')).starts_with("/lib"))
-      editions[path] = edition_of(path);
+      editions[path] = platform::edition_of(path);
   }
   return editions;
 }

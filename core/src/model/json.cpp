@@ -42,12 +42,6 @@ Property property_from(const json::value& property) {
   }
 }
 
-json::value backend_json(const Backend& backend) {
-  return json::object{{"name", backend.name},
-                      {"state", name_of(backend.state)},
-                      {"problems", array_of(backend.problems)}};
-}
-
 json::value plugin_file_json(const PluginFile& plugin) {
   json::object object{{"path", plugin.path}, {"name", plugin.name}};
   if (!plugin.version.empty()) object["version"] = plugin.version;
@@ -218,13 +212,19 @@ json::value to_json(const Device& device) {
   return object;
 }
 
+json::value to_json(const Backend& backend) {
+  return json::object{{"name", backend.name},
+                      {"state", name_of(backend.state)},
+                      {"problems", array_of(backend.problems)}};
+}
+
 json::value to_json(const Machine& machine) {
   json::object object;
   if (machine.recorded) object["snapshot"] = origin_json(machine);
   object["format"] = format_version;
   object["host"] = machine.host;
   object["taken_at"] = format_time(machine.taken_at);
-  object["backends"] = array_of(machine.backends, backend_json);
+  object["backends"] = array_of(machine.backends);
   object["plugins"] = array_of(machine.plugins, plugin_file_json);
   object["devices"] = array_of(machine.devices);
   return object;

@@ -26,6 +26,7 @@ json::value to_json(const Operations& operations);
 json::value to_json(const Record& record);
 json::value to_json(const Sustained& held);
 json::value to_json(const Device& device);
+json::value to_json(const Backend& backend);
 json::value to_json(const Machine& machine);
 json::value to_json(const Status& status);
 // The field "snapshot" of every answer about a recorded machine.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <sonde/model.hpp>
 #include <string_view>
 
 namespace sonde {
@@ -14,6 +15,11 @@ inline constexpr auto kind_names = std::to_array<std::string_view>(
     {"cpu", "discrete", "integrated", "virtual", "accelerator", "unknown"});
 inline constexpr auto state_names = std::to_array<std::string_view>({"ready", "absent", "failed"});
 inline constexpr auto unit_names = std::to_array<std::string_view>({"op/s", "B/s", "s"});
+
+// A software driver may claim to be of any kind.
+inline std::string_view shown_kind(Kind kind, bool is_software) {
+  return is_software ? "software" : name_of(kind);
+}
 
 template <class Enum, std::size_t Count>
 std::optional<Enum> find_named(const std::array<std::string_view, Count>& names,

@@ -4,6 +4,14 @@
 
 namespace sonde {
 
+std::optional<Case> catalogue_case(const Offer& offer, std::uint32_t seed) {
+  const Operation* operation = find_operation(offer.operation);
+  const std::optional<DataType> type = find_data_type(offer.type);
+  if (operation == nullptr || !type || std::ranges::count(operation->types, *type) == 0)
+    return std::nullopt;
+  return Case{offer.operation, *type, offer.shape, offer.implementation, seed};
+}
+
 json::value to_json(const Probe& probe) {
   json::object object;
   object["devices"] = array_of(probe.devices, [](const ProbedDevice& device) {

@@ -55,6 +55,9 @@ struct Offer {
   std::uint32_t flags = 0;
 };
 
+// The catalogue's case, unless the operation or its type is the plugin's own.
+std::optional<Case> catalogue_case(const Offer& offer, std::uint32_t seed = 0);
+
 json::value to_json(const Probe& probe);
 json::value to_json(const PluginAnswer& answer);
 json::value to_json(const Offer& offer);

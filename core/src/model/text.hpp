@@ -26,6 +26,11 @@ std::string join(const Range& pieces, std::string_view separator) {
   return joined;
 }
 
+// 1 device, 2 devices
+std::string counted(std::size_t count, std::string_view noun);
+// Of valid UTF-8.
+std::size_t characters_in(std::string_view text);
+
 // From what was typed for --backends, one or more times.
 inline std::vector<std::string> backend_names(const std::vector<std::string>& typed) {
   return split(lower_case(join(typed, ",")), ", ");

@@ -3,26 +3,63 @@
 #include <array>
 #include <cmath>
 
+#include "model/figures.hpp"
+#include "model/text.hpp"
+
 namespace sonde {
 namespace {
 
+constexpr std::pair<const char*, Unit> ceiling_units[] = {
+    {"*.latency", Unit::seconds},
+    {SONDE_CEILING_COMPUTE "*", Unit::operations},
+    {SONDE_CEILING_MATRIX "*", Unit::operations},
+    {SONDE_CEILING_MEMORY_READ, Unit::bytes},
+    {SONDE_CEILING_MEMORY_WRITE, Unit::bytes},
+    {SONDE_CEILING_MEMORY_COPY, Unit::bytes},
+    {SONDE_CEILING_MEMORY_TRIAD, Unit::bytes},
+    {SONDE_CEILING_CACHE "*.read", Unit::bytes},
+    {SONDE_CEILING_SHARED_READ, Unit::bytes},
+    {SONDE_CEILING_IMAGE_READ, Unit::bytes},
+    {SONDE_CEILING_MEMORY_LATENCY ".*", Unit::seconds},
+    {SONDE_CEILING_GEMM "*", Unit::operations},
+    {SONDE_CEILING_ATOMIC_ADD "*", Unit::operations},
+    {SONDE_CEILING_CRYPTO "*", Unit::bytes},
+    {"transfer.*", Unit::bytes},
+};
+
 std::string format_number(std::string_view key, double value) {
-  if (key.ends_with("bytes") && value >= 0 && value < 0x1p63)
-    return format_bytes(static_cast<std::uint64_t>(value));
-  if (key.ends_with("_hz")) return format_scaled(value, "Hz");
-  if (key.ends_with("_watts")) return format_figure(value) + " W";
-  if (key.ends_with("_celsius")) return format_figure(value) + " °C";
   if (key == SONDE_KEY_LOAD) return format_percent(value);
-  if (key.starts_with(SONDE_KEY_THEORY SONDE_CEILING_COMPUTE) ||
-      key.starts_with(SONDE_KEY_THEORY SONDE_CEILING_MATRIX)) {
-    return format_quantity(value, Unit::operations);
-  }
-  if (key.ends_with("bytes_per_second") || key.starts_with(SONDE_KEY_THEORY))
-    return format_quantity(value, Unit::bytes);
-  return format_figure(value);
+  const std::string_view unit = unit_of_property(key);
+  if (unit == "B" && value >= 0 && value < 0x1p63)
+    return format_bytes(static_cast<std::uint64_t>(value));
+  if (unit.empty() || unit == "B") return format_figure(value);
+  if (unit == "W" || unit == "°C") return format_figure(value) + " " + std::string(unit);
+  return format_scaled(value, unit);
 }
 
 }  // namespace
+
+std::optional<Unit> unit_of_ceiling(std::string_view name) {
+  const std::string curve(split_point(name).curve);
+  for (const auto& [pattern, unit] : ceiling_units) {
+    if (matches(pattern, curve)) return unit;
+  }
+  return std::nullopt;
+}
+
+std::string_view unit_of_property(std::string_view key) {
+  if (const std::string_view theory = SONDE_KEY_THEORY; key.starts_with(theory)) {
+    if (const auto unit = unit_of_ceiling(key.substr(theory.size()))) return name_of(*unit);
+  }
+  for (const auto& [ending, unit] : {std::pair("bytes", "B"),
+                                     {"bytes_per_second", "B/s"},
+                                     {"_hz", "Hz"},
+                                     {"_watts", "W"},
+                                     {"_celsius", "°C"}}) {
+    if (key.ends_with(ending)) return unit;
+  }
+  return {};
+}
 
 std::string format_scaled(double value, std::string_view unit) {
   constexpr std::array prefixes{"p", "n", "µ", "m", "", "k", "M", "G", "T", "P", "E"};

@@ -49,6 +49,12 @@ inline std::string stamp_of(const std::string& path) {
   return file_info(path).value_or(FileInfo{}).stamp;
 }
 
+// A library's size and modification time, which identical machines that share a cache agree on.
+inline std::string edition_of(const std::string& path) {
+  const FileInfo about = file_info(path).value_or(FileInfo{});
+  return std::to_string(about.bytes) + ":" + std::to_string(about.modified);
+}
+
 // Keeps other processes out, where the file system has locks and the holder lets go in time.
 // Nothing depends on it to stay whole: it only saves work and keeps measurements apart.
 class FileLock {

@@ -1,4 +1,4 @@
-// The node health test: it decides what to measure and when, and leaves the judging to fleet/.
+// The node health test: it decides what to measure and when, and leaves the judging to analysis/.
 #include "registry/health.hpp"
 
 #include <set>

@@ -2,7 +2,7 @@
 
 #include <sonde/options.hpp>
 
-#include "fleet/expectations.hpp"
+#include "analysis/expectations.hpp"
 
 namespace sonde {
 

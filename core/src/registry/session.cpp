@@ -11,6 +11,25 @@ namespace {
 
 constexpr double lock_wait_seconds = 600;
 
+// All that differs in measuring a software driver, whose kernels run on threads of its own.
+struct Handling {
+  bool pins_threads = false;
+  double launch_seconds = Sampling().launch_seconds;
+  bool waits_in_empty_launches = false;
+};
+
+Handling handling_of(const Device& device) {
+  if (!device.is_software()) return {};
+  return {
+      // Left to the scheduler, they often wake on one core and stay there for a whole launch.
+      .pins_threads = true,
+      // Waking them takes a tenth of a millisecond.
+      .launch_seconds = 5e-3,
+      // With nothing to run they wait for each other, and that is no disturbance.
+      .waits_in_empty_launches = true,
+  };
+}
+
 Status ask_status(Channel& channel, const Settings& settings, const Device& device,
                   const Route& route) {
   const Reply reply = channel.ask({{"do", "status"}, {"key", route.key}}, settings.timeout());
@@ -82,9 +101,7 @@ void DeviceSession::check_status() {
   std::uint64_t available = available_memory(device_, live).value_or(std::uint64_t{4} << 30);
   // A device that works in the system's memory is under the host's limits too.
   const auto& devices = inventory_.machine.devices;
-  const auto host = std::ranges::find_if(devices, [](const Device& other) {
-    return other.kind() == Kind::cpu && !other.is_software();
-  });
+  const auto host = std::ranges::find_if(devices, &Device::is_host_cpu);
   if (host != devices.end() && &*host != &device_ &&
       (device_.is_software() || device_.properties.flag(SONDE_KEY_MEMORY_UNIFIED))) {
     const Status of_host = read_status(settings_, *host, inventory_.route_to(*host));
@@ -110,9 +127,8 @@ const std::vector<Offer>& DeviceSession::offers() {
 }
 
 bool DeviceSession::open() {
-  // Left to the scheduler, a software driver's threads often wake on one core and stay there for
-  // a whole launch. In the host's own process, the threads are not Sonde's to move.
-  const bool pin = device_.is_software() && route_.source.entry == nullptr;
+  // In the host's own process, the threads are not Sonde's to move.
+  const bool pin = handling_of(device_).pins_threads && route_.source.entry == nullptr;
   const Reply reply = channel_.ask({{"do", "open"},
                                     {"key", route_.key},
                                     {"scratch", cache_.scratch_folder(device_)},
@@ -143,10 +159,7 @@ Attempt DeviceSession::failure_in(const Reply& reply) const {
 }
 
 Sampling DeviceSession::usual_sampling() const {
-  Sampling sampling{.on_cpu = device_.runs_on_cpu()};
-  // A software driver takes a tenth of a millisecond to wake its threads.
-  if (device_.is_software()) sampling.launch_seconds = 5e-3;
-  return sampling;
+  return {.launch_seconds = handling_of(device_).launch_seconds, .on_cpu = device_.runs_on_cpu()};
 }
 
 Attempt DeviceSession::measure(const Offer& offer, Sampling sampling,
@@ -160,8 +173,8 @@ Attempt DeviceSession::measure(const Offer& offer, Sampling sampling,
                                ? offer.operation + " " + offer.type + " " + to_string(offer.shape)
                                : offer.ceiling;
   if (settings_.progress) settings_.progress(device_.id(), what);
-  // With nothing to run, a software driver's threads spend their time waiting for each other.
-  if (device_.is_software() && offer.operation == "launch") sampling.on_cpu = false;
+  if (offer.operation == "launch" && handling_of(device_).waits_in_empty_launches)
+    sampling.on_cpu = false;
   if (!std::exchange(is_warm_, true))
     sampling.warm_up_seconds = std::min(0.05, sampling.budget_seconds);
 

@@ -59,8 +59,8 @@ class Registry::State {
   platform::SwapLock mutex_;
   std::shared_ptr<const Inventory> inventory_;
   std::array<std::shared_ptr<const Evidence>, 2> evidence_;  // By depth.
-  std::uint64_t generation_ =
-      0;  // Rises whenever evidence that is being read could be out of date.
+  // Rises whenever evidence that is being read could be out of date.
+  std::uint64_t generation_ = 0;
 };
 
 }  // namespace sonde

@@ -1,6 +1,7 @@
 #include "report/diagnosis_report.hpp"
 
 #include "analysis/diagnosis.hpp"
+#include "model/names.hpp"
 #include "model/text.hpp"
 
 namespace sonde {
@@ -38,8 +39,8 @@ void write_diagnosis(Page& page, const Diagnosis& diagnosis) {
   });
   write_listing(page, "Devices", diagnosis.devices, [](const Diagnosis::Listed& device) {
     return Page::Row{device.id, device.name,
-                     std::string(device.is_software ? "software" : name_of(device.kind)),
-                     device.driver, device.pci_address};
+                     std::string(shown_kind(device.kind, device.is_software)), device.driver,
+                     device.pci_address};
   });
   write_listing(page, "PCI bus", diagnosis.cards, [](const PciCard& card) {
     return Page::Row{card.address, pci_ids_of(card),
@@ -52,8 +53,7 @@ void write_diagnosis(Page& page, const Diagnosis& diagnosis) {
     if (!finding.remedy.empty()) page.line("  " + finding.remedy);
   }
   const auto faults = std::ranges::count_if(diagnosis.findings, &Finding::is_fault);
-  page.heading(faults == 0 ? "Nothing is wrong."
-                           : std::to_string(faults) + (faults == 1 ? " fault." : " faults."));
+  page.heading(faults == 0 ? "Nothing is wrong." : counted(faults, "fault") + ".");
 }
 
 json::value diagnosis_json(const Diagnosis& diagnosis) {
@@ -62,11 +62,6 @@ json::value diagnosis_json(const Diagnosis& diagnosis) {
                            {"version", plugin.version},
                            {"path", plugin.path},
                            {"refusal", plugin.refusal}});
-  };
-  const auto backend_json = [](const Backend& backend) {
-    return json::object{{"name", backend.name},
-                        {"state", name_of(backend.state)},
-                        {"problems", array_of(backend.problems)}};
   };
   const auto device_json = [](const Diagnosis::Listed& device) {
     return without_blanks({{"id", device.id},
@@ -94,7 +89,7 @@ json::value diagnosis_json(const Diagnosis& diagnosis) {
                       {"version", diagnosis.version},
                       {"system", diagnosis.system},
                       {"plugins", array_of(diagnosis.plugins, plugin_json)},
-                      {"backends", array_of(diagnosis.backends, backend_json)},
+                      {"backends", array_of(diagnosis.backends)},
                       {"devices", array_of(diagnosis.devices, device_json)},
                       {"cards", array_of(diagnosis.cards, card_json)},
                       {"findings", array_of(diagnosis.findings, finding_json)}};

@@ -7,10 +7,6 @@
 namespace sonde::fleet {
 namespace {
 
-std::string counted(std::size_t count, const std::string& noun) {
-  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
-}
-
 std::string some_hosts(const Nodes& nodes) {
   constexpr std::size_t most = 4;
   std::vector<std::string_view> hosts;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fleet/expectations.hpp"
+#include "analysis/expectations.hpp"
 #include "model/json.hpp"
 #include "report/table.hpp"
 

@@ -4,6 +4,7 @@
 
 #include "model/figures.hpp"
 #include "model/json.hpp"
+#include "model/names.hpp"
 #include "model/text.hpp"
 #include "model/units.hpp"
 
@@ -11,7 +12,7 @@ namespace sonde {
 namespace {
 
 std::string kind_text(const Device& device) {
-  return device.is_software() ? "software" : std::string(name_of(device.kind()));
+  return std::string(shown_kind(device.kind(), device.is_software()));
 }
 
 std::string memory_text(const Device& device) {
@@ -66,14 +67,19 @@ void write_sustained(Page& page, const std::string& name, const Sustained& held,
 
 }  // namespace
 
+std::string origin_text(const Machine& machine) {
+  return "Snapshot of " + machine.host + ", recorded at " + format_time(machine.taken_at);
+}
+
 void write_origin(Page& page, const Machine& machine) {
-  page.heading("Snapshot of " + machine.host + ", recorded at " + format_time(machine.taken_at));
+  page.heading(origin_text(machine));
   page.gap();
 }
 
 std::string labelled(const Machine& machine, std::string answer, Format format) {
   if (!machine.recorded) return answer;
   if (format == Format::json) {
+    // Spliced in as text: parsing a large answer again would cost more than making it did.
     const std::string field = "{\"snapshot\":" + json_text(origin_json(machine));
     if (answer.starts_with(field) || !answer.starts_with('{')) return answer;
     return field + (answer == "{}" ? "" : ",") + answer.substr(1);

@@ -7,6 +7,7 @@
 namespace sonde {
 
 // Says that a machine is a recorded one: of which host, and when.
+std::string origin_text(const Machine& machine);
 void write_origin(Page& page, const Machine& machine);
 
 void write_devices(Page& page, const Machine& machine);

@@ -5,14 +5,6 @@
 #include "model/text.hpp"
 
 namespace sonde {
-namespace {
-
-std::size_t width_of(const std::string& text) {
-  return static_cast<std::size_t>(
-      std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; }));
-}
-
-}  // namespace
 
 void Page::append(const std::string& text, const char* style) {
   text_ += colour_ && style != nullptr ? style + text + "\033[0m\n" : text + "\n";
@@ -37,17 +29,17 @@ void Page::table(const Row& header, std::vector<Row> rows, std::string_view alig
     widths.resize(std::max(widths.size(), row.size()));
     for (std::size_t i = 0; i < row.size(); ++i) {
       row[i] = printable(row[i]);
-      widths[i] = std::max(widths[i], width_of(row[i]));
+      widths[i] = std::max(widths[i], characters_in(row[i]));
     }
   }
   for (std::size_t i = 0; i < std::min(header.size(), widths.size()); ++i) {
-    if (widths[i] > 0) widths[i] = std::max(widths[i], width_of(header[i]));
+    if (widths[i] > 0) widths[i] = std::max(widths[i], characters_in(header[i]));
   }
   const auto laid_out = [&](const Row& row) {
     std::string text(indent, ' ');
     for (std::size_t i = 0; i < std::min(row.size(), widths.size()); ++i) {
       if (widths[i] == 0) continue;
-      const std::string padding(widths[i] - width_of(row[i]), ' ');
+      const std::string padding(widths[i] - characters_in(row[i]), ' ');
       text += i < alignment.size() && alignment[i] == 'r' ? padding + row[i] + "  "
                                                           : row[i] + padding + "  ";
     }

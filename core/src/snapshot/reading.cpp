@@ -7,8 +7,8 @@
 #include "model/input.hpp"
 #include "model/names.hpp"
 #include "model/text.hpp"
+#include "platform/input_file.hpp"
 #include "records/host_data.hpp"
-#include "snapshot/input_file.hpp"
 #include "snapshot/json_events.hpp"
 
 namespace sonde {

@@ -1,14 +1,8 @@
 #include "snapshot/writing.hpp"
 
+#include "model/homes.hpp"
+
 namespace sonde {
-namespace {
-
-bool is_part_of_name(const std::string& text, std::size_t at) {
-  constexpr std::string_view separators = "/ \t\r\n:;,=\"'`()[]<>";
-  return at < text.size() && separators.find(text[at]) == std::string_view::npos;
-}
-
-}  // namespace
 
 json::value to_json(const Snapshot& snapshot) {
   json::value content = to_json(snapshot.machine);
@@ -23,30 +17,12 @@ json::value to_json(const Snapshot& snapshot) {
 
 std::string export_json(const Snapshot& snapshot) { return json_text(to_json(snapshot)); }
 
-std::string without_homes(std::string text, const std::vector<std::string>& homes) {
-  for (std::string home : homes) {
-    home.erase(home.find_last_not_of('/') + 1);
-    if (!home.starts_with('/')) continue;
-    for (auto at = text.find(home); at != std::string::npos; at = text.find(home, at + 1)) {
-      if (!is_part_of_name(text, at + home.size())) text.replace(at, home.size(), "~");
-    }
-  }
-  for (const std::string_view parent : {"/home/", "/Users/", "/users/", "/run/user/"}) {
-    for (auto at = text.find(parent); at != std::string::npos; at = text.find(parent, at + 1)) {
-      const std::size_t start = at + parent.size();
-      std::size_t end = start;
-      while (is_part_of_name(text, end)) ++end;
-      if (end > start) text.replace(start, end - start, "<user>");
-    }
-  }
-  return text;
-}
-
 void hide_homes(Snapshot& snapshot, const std::vector<std::string>& homes) {
   const auto hide = [&](std::string& text) { text = without_homes(std::move(text), homes); };
   Machine& machine = snapshot.machine;
   for (PluginFile& plugin : machine.plugins) {
     plugin.path.erase(0, plugin.path.rfind('/') + 1);
+    hide(plugin.version);
     hide(plugin.refusal);
   }
   for (Backend& backend : machine.backends) {
@@ -55,6 +31,7 @@ void hide_homes(Snapshot& snapshot, const std::vector<std::string>& homes) {
   for (Device& device : machine.devices) {
     hide(device.key);
     hide(device.physical);
+    for (auto& [name, figure] : device.measurements) hide(figure.implementation);
     for (auto [key, property] : std::exchange(device.properties, {})) {
       if (auto* text = std::get_if<std::string>(&property.value)) hide(*text);
       hide(key);
@@ -62,7 +39,20 @@ void hide_homes(Snapshot& snapshot, const std::vector<std::string>& homes) {
     }
   }
   for (Operations& operations : snapshot.operations) {
-    for (Refusal& refusal : operations.refusals) hide(refusal.reason);
+    if (operations.offered) {
+      for (Case& offer : *operations.offered) hide(offer.implementation);
+    }
+    for (Timing& timing : operations.timings) {
+      hide(timing.what.implementation);
+      hide(timing.measurement.implementation);
+    }
+    for (Refusal& refusal : operations.refusals) {
+      hide(refusal.what.implementation);
+      hide(refusal.reason);
+    }
+  }
+  for (std::vector<Record>& records : snapshot.records) {
+    for (Record& record : records) hide(record.what.implementation);
   }
 }
 

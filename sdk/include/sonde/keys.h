@@ -16,9 +16,8 @@
 #define SONDE_KEY_UUID "device.uuid"               /* 8-4-4-4-12 hex digits. */
 /* The card's own node in /dev: /dev/nvidia0, /dev/dri/renderD128. */
 #define SONDE_KEY_DEVICE_FILE "device.file"
-#define SONDE_KEY_PARTITION                                            \
-  "device.partition" /* A slice of a card: its address is not its own. \
-                      */
+/* A slice of a card: its address is not its own. */
+#define SONDE_KEY_PARTITION "device.partition"
 #define SONDE_KEY_ARCHITECTURE "device.architecture"
 #define SONDE_KEY_NUMA_NODE "device.numa_node"
 #define SONDE_KEY_NEAREST_CPUS "device.nearest_cpus" /* 0-7,16-23 */
@@ -34,8 +33,8 @@
 #define SONDE_KEY_DRIVER_NAME "driver.name"
 #define SONDE_KEY_DRIVER_VERSION "driver.version" /* Measurements are valid for one of these. */
 #define SONDE_KEY_API_VERSION "driver.api_version"
-#define SONDE_KEY_NATIVE_API \
-  "driver.native" /* The vendor's own API for the chip: the first route. */
+/* The vendor's own API for the chip: the first route. */
+#define SONDE_KEY_NATIVE_API "driver.native"
 
 /* ---- Data types: type.f16 and so on, each none, storage, emulated, native or matrix ----
  * f64 f32 tf32 f16 bf16 fp8 fp4 i4 i8 i16 i32 i64 u8 u16 u32 u64 complex64 complex128 q4 */
@@ -72,7 +71,8 @@
 #define SONDE_KEY_CPU_CORES "cpu.cores"
 #define SONDE_KEY_CPU_THREADS "cpu.threads"
 #define SONDE_KEY_CPU_NUMA_NODES "cpu.numa_nodes"
-#define SONDE_KEY_CPU_USABLE_THREADS "cpu.usable_threads" /* After the quota. */
+#define SONDE_KEY_CPU_USABLE_THREADS "cpu.usable_threads"   /* After the quota. */
+#define SONDE_KEY_CPU_MACHINE_THREADS "cpu.machine_threads" /* Those that it may not use too. */
 #define SONDE_KEY_CPU_KIND "cpu.kind." /* cpu.kind.0.cores and so on, fastest kind first. */
 
 /* ---- Features ---- */

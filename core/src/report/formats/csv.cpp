@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <array>
+#include <sonde/parse.hpp>
 
 #include "model/text.hpp"
+#include "model/units.hpp"
 #include "report/formats/formats.hpp"
 #include "report/formats/spelling.hpp"
 
@@ -78,17 +80,6 @@ std::string csv_line(const Machine& machine, const CsvRow& row) {
   return join(cells, ",") + "\r\n";
 }
 
-std::string_view unit_of_property(std::string_view key) {
-  if (key.ends_with("bytes")) return "B";
-  if (key.ends_with("_hz")) return "Hz";
-  if (key.starts_with(SONDE_KEY_THEORY SONDE_CEILING_COMPUTE) ||
-      key.starts_with(SONDE_KEY_THEORY SONDE_CEILING_MATRIX))
-    return name_of(Unit::operations);
-  if (key.ends_with("bytes_per_second") || key == SONDE_KEY_THEORY SONDE_CEILING_MEMORY_READ)
-    return name_of(Unit::bytes);
-  return {};
-}
-
 CsvRow property_row(const Device& device, std::string_view key, const Property& property) {
   CsvRow row{&device, "property", key};
   row.source = name_of(property.source);
@@ -113,14 +104,11 @@ CsvRow ceiling_row(const Device& device, std::string_view name, const Measuremen
 }
 
 CsvRow operation_row(const Device& device, const Case& what, const Support& support) {
-  std::vector<std::string> sizes;
-  sizes.reserve(what.shape.size());
-  for (const std::uint64_t size : what.shape) sizes.push_back(std::to_string(size));
   return {.device = &device,
           .group = "operation",
           .name = what.operation,
           .type = name_of(what.type),
-          .shape = join(sizes, "x"),
+          .shape = to_string(what.shape),
           .value = exact_number(*support.seconds),
           .unit = name_of(Unit::seconds),
           .source = name_of(support.source),
@@ -132,6 +120,7 @@ CsvRow operation_row(const Device& device, const Case& what, const Support& supp
 std::string csv(const Machine& machine, const std::vector<SupportRow>& operations) {
   std::string table(csv_header);
   const auto add = [&](const CsvRow& row) { table += csv_line(machine, row); };
+  if (machine.recorded) add({.group = "snapshot", .name = "recorded", .text = "true"});
   for (const Backend& backend : machine.backends) {
     add({.group = "backend", .name = backend.name, .text = std::string(name_of(backend.state))});
     for (const std::string& problem : backend.problems)

@@ -24,6 +24,8 @@ constexpr auto nfd_figures = std::to_array<NfdFigure>({
     {SONDE_CEILING_COMPUTE "f32", "f32-gflops"},
     {SONDE_CEILING_MATRIX "f16", "matrix-f16-gflops"},
     {SONDE_CEILING_MATRIX "bf16", "matrix-bf16-gflops"},
+    {SONDE_CEILING_GEMM "f16", "gemm-f16-gflops"},
+    {SONDE_CEILING_GEMM "bf16", "gemm-bf16-gflops"},
     {SONDE_CEILING_MEMORY_READ, "memory-gb-per-s"},
     {SONDE_CEILING_TO_DEVICE, "to-device-gb-per-s"},
 });
@@ -40,7 +42,8 @@ class FeatureFile {
   void label(std::string_view kind, const std::string& name, const std::string& value) {
     constexpr std::size_t longest_name = 63;
     if (value.empty()) return;
-    text_.append(label_namespace).append(shortened(std::string(kind) + "." + name, longest_name));
+    text_.append(label_namespace)
+        .append(cut_with_digest(std::string(kind) + "." + name, longest_name));
     text_.append("=").append(value).append("\n");
   }
 
@@ -54,7 +57,7 @@ class FeatureFile {
   std::string text() && { return std::move(text_); }
 
  private:
-  std::string text_ = "# Written by sonde export, for Node Feature Discovery.\n";
+  std::string text_;
 };
 
 void label_common(FeatureFile& file, std::string_view kind, const std::vector<Chip>& chips) {
@@ -100,7 +103,8 @@ std::string nfd(const Machine& machine) {
   label_common(file, "cpu", chips.cpus);
   label_cards(file, "gpu", chips.gpus);
   if (!chips.accelerators.empty()) label_cards(file, "accelerator", chips.accelerators);
-  return std::move(file).text();
+  return "# Written by sonde export, for Node Feature Discovery.\n" + origin_comment(machine) +
+         std::move(file).text();
 }
 
 }  // namespace sonde::formats

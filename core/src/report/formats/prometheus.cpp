@@ -15,6 +15,8 @@ struct Gauge {
 };
 
 constexpr Gauge taken_gauge{"export_timestamp_seconds", "When the devices were listed."};
+constexpr Gauge snapshot_gauge{"snapshot_info",
+                               "The host whose snapshot this was made from. Always 1."};
 constexpr Gauge gpus_gauge{"usable_gpus", "Physical GPUs, or their partitions, that can be used."};
 constexpr Gauge state_gauge{"backend_state", "1 for the state that the backend is in."};
 constexpr Gauge problems_gauge{"backend_problems", "Problems that the backend reports."};
@@ -35,7 +37,7 @@ constexpr std::array figure_gauges{
 std::string label(std::string_view name, std::string_view value) {
   constexpr std::size_t longest = 128;
   std::string text = std::string(name) + "=\"";
-  for (const char c : shortened(value, longest)) {
+  for (const char c : cut_with_digest(value, longest)) {
     if (c == '\\' || c == '"') text += '\\';
     text += c;
   }
@@ -92,7 +94,7 @@ void expose_device(Exposition& metrics, const Device& device) {
            {"backend", device.backend},
            {"physical", device.physical},
            {"name", device.name()},
-           {"kind", device.is_software() ? "software" : name_of(device.kind())},
+           {"kind", shown_kind(device.kind(), device.is_software())},
            {"vendor", known.text(SONDE_KEY_VENDOR)},
            {"architecture", known.text(SONDE_KEY_ARCHITECTURE)},
            {"driver_version", known.text(SONDE_KEY_DRIVER_VERSION)}}) {
@@ -120,6 +122,7 @@ void expose_device(Exposition& metrics, const Device& device) {
 std::string prometheus(const Machine& machine) {
   Exposition metrics;
   metrics.add(taken_gauge, "", machine.taken_at);
+  if (machine.recorded) metrics.add(snapshot_gauge, label("host", machine.host), 1);
   metrics.add(gpus_gauge, "", chips_of(machine).gpus.size());
   for (const Backend& backend : machine.backends) expose_backend(metrics, backend);
   for (const Device& device : machine.devices) expose_device(metrics, device);

@@ -47,8 +47,8 @@ std::string gres_type_of(const Chip& gpu) {
 }
 
 std::string left_out(const Chip& chip, std::string_view reason) {
-  return "# Left out: " + shortened(chip.routes.front()->id(), 64) + " (" + gres_type_of(chip) +
-         ") " + std::string(reason) + ".\n";
+  return "# Left out: " + cut_with_digest(chip.routes.front()->id(), 64) + " (" +
+         gres_type_of(chip) + ") " + std::string(reason) + ".\n";
 }
 
 // Keeps those that Slurm can hand out, and says why it cannot the others.
@@ -182,7 +182,7 @@ std::set<std::string> node_features(const std::vector<Chip>& cpus, const std::ve
 std::string slurm(const Machine& machine) {
   const Chips chips = chips_of(machine);
   std::vector<Chip> gpus = chips.gpus;
-  std::string comments = keep_schedulable(gpus);
+  std::string comments = origin_comment(machine) + keep_schedulable(gpus);
   const std::string counts = group_by_type(gpus);
   if (!is_numbered_as_drivers_do(gpus, chips.gpus))
     comments +=

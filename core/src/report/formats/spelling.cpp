@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "model/text.hpp"
+#include "report/machine_text.hpp"
 
 namespace sonde::formats {
 
@@ -14,7 +15,7 @@ std::string exact_number(double value) {
   return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr};
 }
 
-std::string shortened(std::string_view text, std::size_t limit) {
+std::string cut_with_digest(std::string_view text, std::size_t limit) {
   constexpr std::size_t digest_digits = 8;
   std::string shown = printable(text);
   if (shown.size() <= limit) return shown;
@@ -37,7 +38,11 @@ std::string slug(std::string_view name, char joint) {
     if (c == ')' && depth > 0) --depth;
   }
   if (words.ends_with(joint)) words.pop_back();
-  return words.empty() && !name.empty() ? "x" + digest(name) : shortened(words, longest);
+  return words.empty() && !name.empty() ? "x" + digest(name) : cut_with_digest(words, longest);
+}
+
+std::string origin_comment(const Machine& machine) {
+  return machine.recorded ? "# " + cut_with_digest(origin_text(machine), 320) + ".\n" : "";
 }
 
 }  // namespace sonde::formats

@@ -44,20 +44,21 @@ Html ceiling_row(const Device& device, std::string_view name, const CeilingRow& 
 
 Html family_table(const Device& device, std::string_view name, const Family& family) {
   // Bars share a scale only with those of their unit.
-  const auto unit_of = [&](const CeilingRow& row) {
-    if (row.measured != nullptr) return row.measured->unit;
-    return name == "compute" || name == "matrix" ? Unit::operations : Unit::bytes;
+  const auto unit_of = [](std::string_view ceiling, const CeilingRow& row) {
+    return row.measured != nullptr ? row.measured->unit
+                                   : unit_of_ceiling(ceiling).value_or(Unit::bytes);
   };
   std::map<Unit, double> most;
   bool any_theory = false;
   for (const auto& [ceiling, row] : family) {
-    most[unit_of(row)] = std::max({most[unit_of(row)], row.rate(), row.theory});
+    double& greatest = most[unit_of(ceiling, row)];
+    greatest = std::max({greatest, row.rate(), row.theory});
     any_theory = any_theory || row.theory > 0;
   }
   Html rows;
   for (const auto& [unit, greatest] : most) {
     for (const auto& [ceiling, row] : family) {
-      if (unit_of(row) == unit) rows += ceiling_row(device, ceiling, row, greatest);
+      if (unit_of(ceiling, row) == unit) rows += ceiling_row(device, ceiling, row, greatest);
     }
   }
   return tag(

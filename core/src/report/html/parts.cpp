@@ -6,10 +6,6 @@
 
 namespace sonde::html {
 
-std::string counted(std::size_t count, std::string_view noun) {
-  return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");
-}
-
 std::string time_text(std::int64_t unix_time) {
   std::string text = format_time(unix_time);
   std::ranges::replace(text, 'T', ' ');

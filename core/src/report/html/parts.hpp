@@ -1,6 +1,7 @@
 // The parts of the page.
 #pragma once
 
+#include "model/text.hpp"
 #include "report/html/markup.hpp"
 #include "report/html/outline.hpp"
 #include "report/html/page.hpp"
@@ -18,7 +19,6 @@ Html operation_tables(const std::vector<Chip>& chips, const Subject& subject);
 
 // What several of those use.
 
-std::string counted(std::size_t count, std::string_view noun);
 // 2027-01-02 09:16 UTC
 std::string time_text(std::int64_t unix_time);
 std::string id_of(const Device& device);

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "model/text.hpp"
+
 namespace sonde::html {
 namespace {
 
@@ -13,9 +15,7 @@ constexpr double letter_width = 6.7;
 constexpr double line_height = 13;
 constexpr double marker_radius = 5.5;
 
-double width_of(std::string_view text) {
-  return letter_width * std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; });
-}
+double width_of(std::string_view text) { return letter_width * characters_in(text); }
 
 double share_along(const Axis& axis, double value) {
   return std::log(value / axis.low) / std::log(axis.high / axis.low);

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "fleet/expectations.hpp"
+#include "analysis/expectations.hpp"
 #include "model/real.hpp"
 #include "model/text.hpp"
 

@@ -1,4 +1,4 @@
-#include "fleet/expectations.hpp"
+#include "analysis/expectations.hpp"
 
 #include <set>
 #include <utility>

@@ -1,0 +1,247 @@
+// Every command and its options. It is a header so that CLI11 is compiled only once.
+#pragma once
+
+#include <CLI/App.hpp>
+
+#include "commands.hpp"
+
+namespace sonde::cli {
+
+inline void add_seconds(CLI::App& app, const char* name, std::optional<double>& to,
+                        const char* help) {
+  const auto take = [&to, name](double seconds) {
+    if (!(seconds > 0)) throw InputError(std::string(name) + " must be more than 0 seconds");
+    to = seconds;
+  };
+  app.add_option_function<double>(name, take, help)->type_name("SECONDS");
+}
+
+inline CLI::Option* add_list(CLI::App& app, const char* name, std::vector<std::string>& to,
+                             const char* help) {
+  return app.add_option(name, to, help)->delimiter(',')->allow_extra_args(false);
+}
+
+inline void add_common(CLI::App& app, Arguments& arguments) {
+  app.add_flag("--json", arguments.json, "Print JSON, in base units");
+  app.add_flag("--refresh", arguments.refresh, "Probe again, whatever the cache holds");
+  app.add_option("--backends", arguments.backends, "Use only these backends")
+      ->type_name("A,B")
+      ->allow_extra_args(false);
+  add_seconds(app, "--timeout", arguments.timeout, "How long a plugin may take to answer (30)");
+}
+
+inline void add_snapshot(CLI::App& app, Arguments& arguments) {
+  const auto take = [&arguments](const std::string& path) {
+    // Or a shell variable that is not set would pass this machine off as another.
+    if (path.empty()) throw InputError("--snapshot needs a file");
+    arguments.snapshot = path;
+  };
+  app.add_option_function<std::string>(
+         "--snapshot", take,
+         "Answer from this export, and not from this machine; - for standard input")
+      ->type_name("FILE");
+}
+
+inline void add_devices(CLI::App& app, Arguments& arguments) {
+  app.add_option("device", arguments.devices, "Ids, such as cuda:0, or keys");
+}
+
+inline CLI::Option* add_one_device(CLI::App& app, Arguments& arguments) {
+  return app.add_option_function<std::string>(
+      "device", [&arguments](const std::string& name) { arguments.devices = {name}; },
+      "An id such as cuda:0, a key, or auto for the best");
+}
+
+inline void add_budget(CLI::App& app, Arguments& arguments) {
+  add_seconds(app, "--budget", arguments.budget, "The most time for measuring what is lacking (3)");
+  app.add_flag("--no-measure", arguments.no_measure, "Use only what is known already")
+      ->excludes("--budget");
+}
+
+inline void add_shape(CLI::App& app, Arguments& arguments) {
+  app.add_option("--shape", arguments.shape, "Such as 512x512x512; the operation has a default")
+      ->type_name("SHAPE");
+  app.add_option("--dtype", arguments.type, "Such as f32 or bf16")->type_name("TYPE");
+  app.add_option("--implementation", arguments.implementation, "Only this implementation")
+      ->type_name("NAME");
+}
+
+inline CLI::Option* add_case(CLI::App& app, Arguments& arguments) {
+  add_shape(app, arguments);
+  return app.add_option("--op", arguments.operation, "One of the operations that sonde ops lists")
+      ->type_name("OP");
+}
+
+inline void list_options(CLI::App& app, Arguments& arguments) {
+  app.add_flag("--physical", arguments.physical, "One row for each chip, with its routes");
+}
+
+inline void bench_options(CLI::App& app, Arguments& arguments) {
+  add_devices(app, arguments);
+  add_list(app, "--only", arguments.only, "Only ceilings that match, such as 'compute.*'")
+      ->type_name("GLOB");
+  app.add_flag("--full", arguments.full, "Add more ceilings, and curves over size");
+  add_seconds(app, "--sustained", arguments.sustained,
+              "Then hold the load, and show any throttling");
+  add_seconds(app, "--budget", arguments.budget, "The most time for each device");
+}
+
+inline void ops_options(CLI::App& app, Arguments& arguments) {
+  add_devices(app, arguments);
+  app.add_flag("--measure", arguments.measure, "Time and verify each");
+  app.add_option("--dtype", arguments.type, "The operations that have this type, in it")
+      ->type_name("TYPE");
+  add_seconds(app, "--budget", arguments.budget, "The most time for each device's operations");
+}
+
+inline void compare_options(CLI::App& app, Arguments& arguments) {
+  add_devices(app, arguments);
+  CLI::Option* operation = add_case(app, arguments);
+  for (const char* name : {"--shape", "--dtype", "--implementation"})
+    app.get_option(name)->needs(operation);
+  app.add_option("--iterations", arguments.iterations, "In each launch; by default, sized by time")
+      ->check(CLI::Range(1, 1 << 20))
+      ->needs(operation);
+}
+
+inline void select_options(CLI::App& app, Arguments& arguments) {
+  Constraints& constraints = arguments.constraints;
+  add_list(app, "--op", arguments.operations, "Operations that the job runs")->type_name("OP");
+  add_shape(app, arguments);
+  app.add_option("--job", arguments.file, "A JSON file of operations, memory and transfers")
+      ->type_name("FILE")
+      ->excludes("--op");
+  app.add_flag("--transfer", arguments.transfer, "Count moving the inputs in and the output back");
+  app.add_option("--memory", arguments.memory, "That the job needs on each device, such as 8GiB")
+      ->type_name("SIZE");
+  app.add_option("--headroom", constraints.headroom,
+                 "The share of free memory to leave, such as 0.1");
+  app.add_flag("--split", constraints.split, "Spread --memory over the fastest devices");
+  app.add_flag("--gpu", constraints.gpu_only, "Only real GPUs");
+  add_list(app, "--prefer", constraints.prefer, "Devices, backends or kinds to take first")
+      ->type_name("A,B");
+  app.add_option("--count", constraints.count, "How many distinct physical devices")
+      ->check(CLI::Range(1, 1 << 20));
+  app.add_option("--rank", constraints.rank, "This process's number in its job")
+      ->check(CLI::Range(0, 1 << 30));
+  app.add_flag("--best-effort", constraints.best_effort,
+               "Take the device that supports most of the operations");
+  app.add_flag("--explain", arguments.explain, "Show the ranking and each rejection");
+  app.add_option("--format", arguments.format, "How to name the devices")
+      ->transform(CLI::IsMember({"id", "torch", "env"}, CLI::ignore_case));
+  add_budget(app, arguments);
+}
+
+inline void predict_options(CLI::App& app, Arguments& arguments) {
+  add_one_device(app, arguments)->required();
+  add_case(app, arguments);
+  app.add_option("--cases", arguments.file, "A file with one case on each line, as JSON")
+      ->type_name("FILE")
+      ->excludes("--shape", "--dtype");
+  add_budget(app, arguments);
+}
+
+inline void record_options(CLI::App& app, Arguments& arguments) {
+  add_one_device(app, arguments)->required();
+  app.add_option("file", arguments.file, "One timing on each line, as JSON; - for standard input")
+      ->required();
+  app.add_option("--implementation", arguments.implementation, "Your name for what was timed")
+      ->type_name("NAME")
+      ->required();
+}
+
+inline void advise_options(CLI::App& app, Arguments& arguments) {
+  add_one_device(app, arguments);
+  add_budget(app, arguments);
+}
+
+inline void export_options(CLI::App& app, Arguments& arguments) {
+  app.add_option("--format", arguments.export_format, "A snapshot (json), or for another program")
+      ->transform(CLI::IsMember(export_formats(), CLI::ignore_case));
+  app.add_option("-o,--output", arguments.output, "A file to write whole, and then rename")
+      ->type_name("FILE");
+}
+
+inline void diff_options(CLI::App& app, Arguments& arguments) {
+  app.add_option("file", arguments.files, "The earlier snapshot and the later one")
+      ->expected(2)
+      ->required();
+}
+
+inline void check_options(CLI::App& app, Arguments& arguments) {
+  add_devices(app, arguments);
+  app.add_option_function<std::string>(
+         "--baseline", [&arguments](const std::string& path) { arguments.baseline = path; },
+         "A snapshot of this node, or of one like it, when healthy")
+      ->type_name("FILE");
+  app.add_option("--gpus", arguments.gpus, "How many GPUs it must have")
+      ->check(CLI::Range(0, 1 << 20));
+  app.add_option("--min", arguments.minimums, "A figure to reach, such as memory.read=2.5TB/s")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
+  app.add_option("--tolerance", arguments.tolerance,
+                 "The share by which a figure may miss the baseline's (0.1)");
+  add_seconds(app, "--budget", arguments.budget, "The most time for the whole check");
+}
+
+inline void fleet_options(CLI::App& app, Arguments& arguments) {
+  app.add_option("file", arguments.files, "Snapshots, or folders of them")->required();
+}
+
+inline void cache_clear_options(CLI::App& app, Arguments& arguments) {
+  app.add_flag("--recorded", arguments.recorded, "Drop recorded timings, flags and profiles too");
+}
+
+inline void plugin_new_options(CLI::App& app, Arguments& arguments) {
+  app.add_option("name", arguments.file, "Of the backend, and of its folder")->required();
+  app.add_option("--lang", arguments.language, "The language (c)")
+      ->transform(CLI::IsMember({"c", "cpp"}, CLI::ignore_case));
+}
+
+inline void plugin_check_options(CLI::App& app, Arguments& arguments) {
+  app.add_option("file", arguments.file, "The plugin's .so file")->required();
+  add_list(app, "--only", arguments.only, "Run only the ceilings and operations that match")
+      ->type_name("GLOB");
+  app.add_flag("--full", arguments.full, "Also run the cases of bench --full");
+}
+
+struct CommandRow {
+  const char* name;
+  const char* help;
+  Command run;
+  void (*add_options)(CLI::App& app, Arguments& arguments) = nullptr;
+  bool takes_snapshot = false;
+  std::string_view parent = {};  // The command that it follows, as clear follows cache.
+};
+
+// The first is the default.
+inline constexpr CommandRow command_table[] = {
+    {"list", "List the devices (the default)", list, list_options, true},
+    {"show", "Show all that is known of devices", show, add_devices, true},
+    {"bench", "Measure ceilings", bench, bench_options},
+    {"ops", "Show which device runs which operation", ops, ops_options, true},
+    {"compare", "Compare devices, or time an operation on each", compare, compare_options, true},
+    {"select", "Choose the devices for a job", select, select_options, true},
+    {"predict", "Say how long a case will take", predict, predict_options, true},
+    {"record", "Store your own timings", record, record_options},
+    {"advise", "Say how to get more from a device", advise, advise_options, true},
+    {"export", "Write this machine's devices and measurements", export_machine, export_options,
+     true},
+    {"diff", "Show what changed between two snapshots", diff, diff_options},
+    {"check", "Measure, and say what falls short on this node", check, check_options},
+    {"fleet", "Group many snapshots, and name the slow devices", survey_fleet, fleet_options},
+    {"status", "Show free memory, load, clocks and throttling", status, add_devices},
+    {"doctor", "Say why a device is missing or slow, and what to do", doctor},
+    {"cache", "Look at or clear the cache", cache_info},
+    {"info", "Show where it is and how large", cache_info, nullptr, false, "cache"},
+    {"clear", "Drop what can be probed or measured again", cache_clear, cache_clear_options, false,
+     "cache"},
+    {"plugin", "List, start or check plugins", plugin_list},
+    {"list", "List the plugin files, and why any was refused", plugin_list, nullptr, false,
+     "plugin"},
+    {"new", "Write a new plugin's project", plugin_new, plugin_new_options, false, "plugin"},
+    {"check", "Test a plugin against the contract", plugin_check, plugin_check_options, false,
+     "plugin"},
+};
+
+}  // namespace sonde::cli
