@@ -14,6 +14,15 @@ struct OwnedBuffer : kit::StreamBuffer {
   Owned<Address> memory;
 };
 
+// A kernel takes the texture object in place of an address.
+struct Texture : kit::StreamBuffer {
+  explicit Texture(const Context& context)
+      : array(context, context.cuda.cuArrayDestroy),
+        object(context, context.cuda.cuTexObjectDestroy) {}
+  Owned<CUarray> array;
+  Owned<CUtexObject> object;
+};
+
 CUdeviceptr on_device(const void* address) { return std::bit_cast<CUdeviceptr>(address); }
 
 }  // namespace
@@ -30,11 +39,13 @@ kit::Traits CudaDevice::traits() const {
     return static_cast<std::uint32_t>(card_.attribute(which).value_or(0));
   };
   // Older cards get the code for sm_50, which has neither instruction.
-  const std::uint32_t narrow = card_.capability >= 61 ? kit::needs_f16 | kit::needs_dot : 0;
-  return {.features = kit::needs_f64 | kit::needs_i64 | narrow,
+  const std::uint32_t packed = card_.capability >= 61 ? kit::needs_f16 | kit::needs_dot : 0;
+  return {.features = kit::needs_f64 | kit::needs_i64 | kit::needs_i16 | kit::needs_i8 |
+                      kit::needs_image | packed,
           .resident_threads = card_.units * card_.threads_per_unit,
           .max_workgroup = figure(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
           .shared_bytes = figure(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK),
+          .max_image_rows = figure(CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_HEIGHT),
           .l1_bytes = 24 << 10,  // The least of any card since Maxwell. The driver does not say.
           .l2_bytes = figure(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE),
           .last_cache_bytes = figure(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE),
@@ -62,13 +73,40 @@ std::unique_ptr<kit::Buffer> CudaDevice::allocate_pinned(std::uint64_t bytes, ki
   return buffer;
 }
 
+std::unique_ptr<kit::Buffer> CudaDevice::make_image(kit::Buffer& from, std::uint32_t rows) {
+  constexpr std::string_view doing = "making an image";
+  auto image = std::make_unique<Texture>(context_);
+  const CUDA_ARRAY_DESCRIPTOR_st texels{kit::image_width, rows, CU_AD_FORMAT_UNSIGNED_INT32, 4};
+  context_.call(doing, cuda_.cuArrayCreate_v2, image->array.out(), &texels);
+
+  CUDA_MEMCPY2D_st copy{};
+  copy.srcMemoryType = CU_MEMORYTYPE_DEVICE;
+  copy.srcDevice = on_device(kit::address_of(from));
+  copy.dstMemoryType = CU_MEMORYTYPE_ARRAY;
+  copy.dstArray = image->array.get();
+  copy.srcPitch = copy.WidthInBytes = std::size_t{16} * kit::image_width;
+  copy.Height = rows;
+  stream_.finish([&] { cuda_.check(cuda_.cuMemcpy2DAsync_v2(&copy, stream_.handle()), doing); });
+
+  CUDA_RESOURCE_DESC_st resource{};
+  resource.resType = CU_RESOURCE_TYPE_ARRAY;
+  resource.res.array = image->array.get();
+  CUDA_TEXTURE_DESC_st sampling{};
+  std::ranges::fill(sampling.addressMode, CU_TR_ADDRESS_MODE_CLAMP);
+  sampling.filterMode = CU_TR_FILTER_MODE_POINT;
+  sampling.flags = CU_TRSF_READ_AS_INTEGER;
+  context_.call(doing, cuda_.cuTexObjectCreate, image->object.out(), &resource, &sampling, nullptr);
+  image->address = std::bit_cast<std::byte*>(image->object.get());
+  return image;
+}
+
 std::unique_ptr<kit::Kernel> CudaDevice::load(const std::string& name) {
   if (const kit::KernelInfo* portable = kit::find_kernel(name)) {
     return std::make_unique<kit::StreamKernel>(modules_.function(portable->file, name),
                                                portable->workgroup);
   }
-  return std::make_unique<kit::StreamKernel>(modules_.function("matrix.cu", name),
-                                             tiles::block_threads);
+  const char* source = name.ends_with("_sparse") ? "sparse.cu" : "matrix.cu";
+  return std::make_unique<kit::StreamKernel>(modules_.function(source, name), tiles::block_threads);
 }
 
 std::vector<std::string> CudaDevice::peers() const {

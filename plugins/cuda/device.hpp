@@ -17,6 +17,7 @@ class CudaDevice : public kit::StreamDevice {
   kit::Traits traits() const override;
   std::unique_ptr<kit::Buffer> allocate(std::uint64_t bytes) override;
   std::unique_ptr<kit::Buffer> allocate_pinned(std::uint64_t bytes, kit::Direction) override;
+  std::unique_ptr<kit::Buffer> make_image(kit::Buffer& from, std::uint32_t rows) override;
   std::unique_ptr<kit::Kernel> load(const std::string& name) override;
   Stream& stream() override { return stream_; }
   std::vector<std::string> peers() const override;

@@ -55,6 +55,11 @@ struct Runtime : Driver {
   SONDE_REQUIRED(cuMemcpyHtoDAsync_v2);
   SONDE_REQUIRED(cuMemcpyDtoHAsync_v2);
   SONDE_REQUIRED(cuMemcpyPeerAsync);
+  SONDE_REQUIRED(cuArrayCreate_v2);
+  SONDE_REQUIRED(cuArrayDestroy);
+  SONDE_REQUIRED(cuMemcpy2DAsync_v2);
+  SONDE_REQUIRED(cuTexObjectCreate);
+  SONDE_REQUIRED(cuTexObjectDestroy);
   SONDE_REQUIRED(cuModuleLoadData);
   SONDE_REQUIRED(cuModuleUnload);
   SONDE_REQUIRED(cuModuleGetFunction);

@@ -6,6 +6,8 @@
 set(SONDE_CUDA_MACHINE_CODE 75 80 86 89 90 90a 100 120 CACHE STRING "Architectures to run ptxas for")
 set(portable_targets 50:65:10020: 61:65:10020:75,80,86,90,100,120)
 set(matrix_targets 75:65:10020:75 80:70:11000:80,86 89:84:12040:89,100,120 90a:80:12000:90a)
+# Ampere gets only PTX: ptxas remarks on every sparse instruction in the form that old drivers know.
+set(sparse_targets 80:71:11010: 89:85:12050:89,100,120 90a:82:12020:90a)
 
 find_program(SONDE_PTXAS ptxas HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
 set(ptxas_knows "")
@@ -60,6 +62,7 @@ function(add_module source input)
 endfunction()
 
 add_module(matrix.cu ${CMAKE_CURRENT_SOURCE_DIR}/kernels/matrix.cu ${matrix_targets})
+add_module(sparse.cu ${CMAKE_CURRENT_SOURCE_DIR}/kernels/sparse.cu ${sparse_targets})
 
 set(sources "")
 foreach(kernel IN LISTS SONDE_KERNELS)

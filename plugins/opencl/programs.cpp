@@ -1,11 +1,7 @@
 #include "programs.hpp"
 
-#include <unistd.h>
-
-#include <cstdio>
 #include <cstdlib>
-#include <fstream>
-#include <sstream>
+#include <sonde/kit/compiling.hpp>
 
 namespace sonde::kit {
 std::span<const EmbeddedFile> opencl_sources();
@@ -14,40 +10,8 @@ std::span<const EmbeddedFile> opencl_sources();
 namespace sonde::opencl {
 namespace {
 
-// With what it includes spliced in, since the driver cannot see the embedded files.
 std::string source_of(std::string_view file) {
-  constexpr std::string_view include = "#include \"";
-  std::istringstream lines{std::string(kit::find_embedded(kit::opencl_sources(), file))};
-  std::string text;
-  for (std::string line; std::getline(lines, line);) {
-    const std::size_t name = include.size();
-    text += line.starts_with(include) ? source_of(line.substr(name, line.find('"', name) - name))
-                                      : line + "\n";
-  }
-  return text;
-}
-
-std::string digest_of(std::string_view bytes) {
-  return std::to_string(std::hash<std::string_view>{}(bytes));
-}
-
-// A kept file is a line with its binary's digest, then the binary: drivers crash on damaged ones.
-std::string read_binary(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string digest;
-  std::ostringstream binary;
-  std::getline(file, digest);
-  binary << file.rdbuf();
-  return digest == digest_of(binary.view()) ? binary.str() : "";
-}
-
-// A failure only costs the next run a compilation.
-void keep_binary(const std::string& path, const std::string& binary) {
-  const std::string draft = path + "." + std::to_string(getpid());
-  std::ofstream file(draft, std::ios::binary);
-  file << digest_of(binary) << '\n' << binary;
-  file.close();
-  if (!file || std::rename(draft.c_str(), path.c_str()) != 0) std::remove(draft.c_str());
+  return kit::spliced_source(kit::opencl_sources(), file);
 }
 
 // Asking PoCL for a binary makes it compile each kernel a second time.
@@ -74,14 +38,12 @@ Owned<cl_program> Compiler::build(const kit::KernelInfo& kernel) const {
   const std::string options = options_for(kernel);
   if (folder_.empty()) return from_source("compiling " + name, source, options);
 
-  const std::string path =
-      folder_ + "/" + name + "-" +
-      digest_of(source + options + device_.key + device_.name + device_.text(CL_DRIVER_VERSION)) +
-      ".bin";
-  if (Owned<cl_program> kept = from_binary(read_binary(path), options)) return kept;
+  const kit::KeptBinary kept(
+      folder_, name,
+      source + options + device_.key + device_.name + device_.text(CL_DRIVER_VERSION));
+  if (Owned<cl_program> program = from_binary(kept.read(), options)) return program;
   Owned<cl_program> program = from_source("compiling " + name, source, options);
-  if (const std::string binary = binary_of(program.get()); !binary.empty())
-    keep_binary(path, binary);
+  if (const std::string binary = binary_of(program.get()); !binary.empty()) kept.write(binary);
   return program;
 }
 

@@ -30,7 +30,8 @@ TEST(PortableCeilings, AllPassTheCoresChecks) {
        {"compute.f16", "compute.i8", "memory.triad", "cache.l2.latency", "shared.read",
         "transfer.to_host", "transfer.to_device.pageable", "launch.latency", "memory.read@65536",
         "compute.i16", "image.read", "crypto.sha256", "compute.i8.multiply", "compute.f32.divide",
-        "compute.f64.sqrt", "compute.bf16.mixed", "atomic.add.contended", "memory.latency.x32"}) {
+        "compute.f64.sqrt", "compute.bf16.mixed", "atomic.add.contended", "memory.latency.x32",
+        "transfer.to_host.pageable"}) {
     EXPECT_TRUE(names.contains(name)) << name;
   }
 }

@@ -21,6 +21,7 @@ constexpr auto fillings = std::to_array<BufferLayout>({
     {bf16, 70001, Fill::unit},
     {bf16, 70001, Fill::positive},
     {fp8, 70001, Fill::unit},
+    {fp8, 70001, Fill::positive},
     {i8, 70001},
     {i16, 70001},
     {u64, 70001},

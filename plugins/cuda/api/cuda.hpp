@@ -15,6 +15,8 @@ using CUstream = struct CUstream_st*;
 using CUevent = struct CUevent_st*;
 using CUgraph = struct CUgraph_st*;
 using CUgraphExec = struct CUgraphExec_st*;
+using CUarray = struct CUarray_st*;
+using CUtexObject = unsigned long long;
 
 struct CUuuid_st {
   char bytes[16];
@@ -66,6 +68,7 @@ enum CUdevice_attribute_enum : unsigned {
   CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY = 19,
   CU_DEVICE_ATTRIBUTE_COMPUTE_MODE = 20,
   CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_WIDTH = 22,
+  CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_HEIGHT = 23,
   CU_DEVICE_ATTRIBUTE_CONCURRENT_KERNELS = 31,
   CU_DEVICE_ATTRIBUTE_ECC_ENABLED = 32,
   CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE = 36,
@@ -99,7 +102,50 @@ using CUstreamCaptureMode = CUstreamCaptureMode_enum;
 
 enum : unsigned {
   CU_STREAM_NON_BLOCKING = 1,
+  CU_AD_FORMAT_UNSIGNED_INT32 = 3,
+  CU_MEMORYTYPE_DEVICE = 2,
+  CU_MEMORYTYPE_ARRAY = 3,
+  CU_RESOURCE_TYPE_ARRAY = 0,
+  CU_TR_ADDRESS_MODE_CLAMP = 1,
+  CU_TR_FILTER_MODE_POINT = 0,
+  CU_TRSF_READ_AS_INTEGER = 1,
 };
+
+struct CUDA_ARRAY_DESCRIPTOR_st {
+  std::size_t Width, Height;
+  unsigned Format, NumChannels;
+};
+
+struct CUDA_MEMCPY2D_st {
+  std::size_t srcXInBytes, srcY;
+  unsigned srcMemoryType;
+  const void* srcHost;
+  CUdeviceptr srcDevice;
+  CUarray srcArray;
+  std::size_t srcPitch, dstXInBytes, dstY;
+  unsigned dstMemoryType;
+  void* dstHost;
+  CUdeviceptr dstDevice;
+  CUarray dstArray;
+  std::size_t dstPitch, WidthInBytes, Height;
+};
+
+union CUresource {
+  int reserved[32];
+  CUarray array;
+};
+struct CUDA_RESOURCE_DESC_st {
+  unsigned resType;
+  CUresource res;
+  unsigned flags;
+};
+
+struct CUDA_TEXTURE_DESC_st {
+  unsigned addressMode[3], filterMode, flags, maxAnisotropy, mipmapFilterMode;
+  float mipmapLevelBias, minMipmapLevelClamp, maxMipmapLevelClamp, borderColor[4];
+  int reserved[12];
+};
+struct CUDA_RESOURCE_VIEW_DESC_st;
 
 CUresult cuInit(unsigned flags);
 CUresult cuDriverGetVersion(int* version);
@@ -130,6 +176,14 @@ CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr to, const void* from, std::size_t byte
 CUresult cuMemcpyDtoHAsync_v2(void* to, CUdeviceptr from, std::size_t bytes, CUstream stream);
 CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
                            CUcontext from_context, std::size_t bytes, CUstream stream);
+
+CUresult cuArrayCreate_v2(CUarray* array, const CUDA_ARRAY_DESCRIPTOR_st* description);
+CUresult cuArrayDestroy(CUarray array);
+CUresult cuMemcpy2DAsync_v2(const CUDA_MEMCPY2D_st* copy, CUstream stream);
+CUresult cuTexObjectCreate(CUtexObject* texture, const CUDA_RESOURCE_DESC_st* resource,
+                           const CUDA_TEXTURE_DESC_st* sampling,
+                           const CUDA_RESOURCE_VIEW_DESC_st* view);
+CUresult cuTexObjectDestroy(CUtexObject texture);
 
 CUresult cuModuleLoadData(CUmodule* module, const void* image);
 CUresult cuModuleUnload(CUmodule module);

@@ -8,7 +8,8 @@ inline constexpr unsigned block_threads = 256;
 // A group of `threads` adds an m by n by k product to its tile `steps` times in an iteration.
 // The accumulators are then emptied into a wider sum: tensor cores truncate, and for fp8 Ada and
 // Hopper keep only 14 bits. Those hold sums of the inputs' products exactly while they stay below
-// 256, which 1024 products all but always do.
+// 256, which 1024 products all but always do. Sums in f16 are rounded, by far less than the check
+// allows.
 struct Tile {
   unsigned threads, m, n, k, steps;
   unsigned blocks_per_unit;
@@ -19,18 +20,21 @@ struct Tile {
 inline constexpr unsigned a_fragments = 2;
 inline constexpr unsigned b_fragments = 4;
 inline constexpr unsigned warp_steps = 32;
+inline constexpr unsigned warp_blocks = 2;
 
 constexpr Tile of_warp(unsigned instruction_m, unsigned instruction_k) {
-  return {32, a_fragments * instruction_m, b_fragments * 8, instruction_k, warp_steps, 2};
+  return {32, a_fragments * instruction_m, b_fragments * 8, instruction_k, warp_steps, warp_blocks};
 }
 
-// A warpgroup takes rows of 128 bytes, in four instructions. A block is two warpgroups.
+// A warpgroup takes B's rows of 128 bytes in four instructions, or two sparse ones. A block is two
+// warpgroups.
 inline constexpr unsigned warpgroup_m = 64;
 inline constexpr unsigned warpgroup_n = 256;
 inline constexpr unsigned warpgroup_steps = 8;
+inline constexpr unsigned warpgroup_blocks = 1;
 
 constexpr Tile of_warpgroup(unsigned k) {
-  return {128, warpgroup_m, warpgroup_n, k, warpgroup_steps, 1};
+  return {128, warpgroup_m, warpgroup_n, k, warpgroup_steps, warpgroup_blocks};
 }
 
 }  // namespace sonde::cuda::tiles

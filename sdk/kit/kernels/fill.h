@@ -5,6 +5,12 @@ SK_FN f32 fill_value(u32 word, u32 bits, u32 positive) {
   return positive != 0u ? 1.0f + 0.5f * sk_unit_value(word, bits - 1u) : sk_unit_value(word, bits);
 }
 
+/* Exact for plain inputs, which are zero or normal in fp8. */
+SK_FN u32 fp8_bits(f32 value) {
+  u32 bits = sk_f32_bits(value);
+  return bits == 0u ? 0u : (bits >> 24 & 0x80u) | (((bits & 0x7FFFFFFFu) >> 20) - 120u * 8u);
+}
+
 SK_KERNEL(SK_OUT(0, u32x4, to)) {
   if (SK_THREAD >= SK_PARAM(0)) return;
   u32 seed = SK_PARAM(1);
@@ -28,6 +34,12 @@ SK_KERNEL(SK_OUT(0, u32x4, to)) {
       word = form == 3u ? sk_pack_f16(low, high) : (sk_f32_bits(low) >> 16) | sk_f32_bits(high);
     } else if (form == 5u) {
       word %= 0x78000001u;
+    } else if (form == 7u) {
+      word = 0u;
+      for (u32 b = 0u; b < 4u; ++b) {
+        f32 value = fill_value(sk_input_word(seed, number, 4u * i + b), bits, positive);
+        word |= fp8_bits(value) << (8u * b);
+      }
     } else if (form == 6u && k % 2u == 1u && word == 0xFFFFFFFFu) {
       if (sk_input_word(seed, number, i - 1u) != 0u) word = 0x7FFFFFFFu;
     }

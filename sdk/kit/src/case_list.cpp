@@ -60,14 +60,19 @@ void CaseList::add(plugin::Offer offer, Open open) {
 void CaseList::add_matrix_ceiling(DataType type, const TileKernel& kernel) {
   const std::uint64_t groups = kernel.workgroups * (kernel.workgroup_threads / kernel.threads);
   const Shape shape{groups, kernel.threads, kernel.m, kernel.n, kernel.k, kernel.steps};
-  add({SONDE_CEILING_MATRIX + std::string(name_of(type)),
-       {"tile_product", type, shape, kernel.implementation}},
-      [kernel](Workbench& workbench, const Case& wanted) {
-        return open_planned(workbench, wanted, [&](Plan& plan) {
-          plan.repeat = Repeat::in_kernel;
-          plan.add(kernel.name, kernel.workgroups, {plan.input(0), plan.input(1), plan.output()});
-        });
-      });
+  plugin::Offer offer{SONDE_CEILING_MATRIX + std::string(name_of(type)),
+                      {"tile_product", type, shape, kernel.implementation}};
+  if (kernel.form != TileForm::dense) {
+    offer.ceiling += kernel.form == TileForm::sparse ? ".sparse" : ".narrow";
+    offer.flags = SONDE_CASE_FULL;
+  }
+  if (kernel.form == TileForm::sparse) offer.what.operation = "sparse_product";
+  add(std::move(offer), [kernel](Workbench& workbench, const Case& wanted) {
+    return open_planned(workbench, wanted, [&](Plan& plan) {
+      plan.repeat = Repeat::in_kernel;
+      plan.add(kernel.name, kernel.workgroups, {plan.input(0), plan.input(1), plan.output()});
+    });
+  });
 }
 
 void CaseList::add_peer_ceiling(StreamDevice& device, std::uint64_t memory_bytes) {

@@ -15,7 +15,7 @@ std::uint32_t parameter_from(std::uint64_t value) {
 }
 
 // The forms of kernels/fill.h.
-enum class FillForm : std::uint8_t { bits, f32, f64, f16, bf16, babybear, goldilocks };
+enum class FillForm : std::uint8_t { bits, f32, f64, f16, bf16, babybear, goldilocks, fp8 };
 
 std::optional<FillForm> fill_form(const BufferLayout& layout) {
   if (layout.fill == Fill::bits) return FillForm::bits;
@@ -25,6 +25,7 @@ std::optional<FillForm> fill_form(const BufferLayout& layout) {
     case DataType::f64: return FillForm::f64;
     case DataType::f16: return FillForm::f16;
     case DataType::bf16: return FillForm::bf16;
+    case DataType::fp8: return FillForm::fp8;
     case DataType::babybear: return FillForm::babybear;
     case DataType::goldilocks: return FillForm::goldilocks;
     default: return std::nullopt;

@@ -31,11 +31,14 @@ inline std::string function_at(std::source_location where) {
   return name.substr(name.rfind(' ') + 1);
 }
 
-// `how` is crash, hang, sleep, exit0, exit1, abort, throw, chatter, or the error code to give.
+// `how` is crash, hang, sleep, exit, exit1, abort, throw, chatter, or the error code to give.
 inline unsigned act_out(const std::string& how) {
-  if (how == "crash") std::raise(SIGSEGV);
+  if (how == "crash") {
+    std::signal(SIGSEGV, SIG_DFL);  // A real driver in the same process may have set a handler.
+    std::raise(SIGSEGV);
+  }
   if (how == "abort") std::abort();
-  if (how.starts_with("exit")) std::exit(how.back() - '0');
+  if (how.starts_with("exit")) std::exit(how == "exit1" ? 1 : 0);
   if (how == "throw") throw 42;
   if (how == "sleep") sleep(1);
   if (how == "hang") {

@@ -8,8 +8,8 @@
 namespace sonde::test {
 
 struct TileTrial {
-  TileTrial(DataType type, const Shape& shape, u32 seed)
-      : wanted{"tile_product", type, shape, "", seed} {
+  TileTrial(DataType type, const Shape& shape, u32 seed, const char* workload = "tile_product")
+      : wanted{workload, type, shape, "", seed} {
     const Layout layout = layout_of(wanted);
     for (u32 i = 0; i < 2; ++i) {
       inputs[i].resize(layout.inputs[i].bytes() / sizeof(u32x4));

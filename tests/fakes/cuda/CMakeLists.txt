@@ -12,7 +12,7 @@ target_compile_definitions(fake_cuda_machine PRIVATE
   FAKE_CUDA_RECORDING="${CMAKE_CURRENT_SOURCE_DIR}/h100.json")
 target_link_libraries(fake_cuda_machine PRIVATE sonde_json)
 
-add_library(fake_cuda_code OBJECT devices.cpp memory.cpp streams.cpp kernels.cpp)
+add_library(fake_cuda_code OBJECT devices.cpp memory.cpp images.cpp streams.cpp kernels.cpp)
 target_link_libraries(fake_cuda_code PUBLIC Sonde::kit_host)
 add_library(fake_nvml_code OBJECT nvml.cpp)
 add_library(fake_cublaslt_code OBJECT cublaslt.cpp)

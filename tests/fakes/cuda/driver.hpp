@@ -32,6 +32,9 @@ CUresult enter_context(std::source_location where = std::source_location::curren
 // Whether the range lies within one allocation of that context.
 bool owns(CUcontext context, CUdeviceptr address, std::size_t bytes);
 
+// Of the current context's texture object, in rows of kit::image_width. Null if it has no such one.
+void* texels_of(CUtexObject texture);
+
 // Work runs only when the host waits for it, so that a missing wait shows.
 struct Work {
   double seconds = 0;  // On the virtual clock.

@@ -161,14 +161,18 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
     return CUDA_ERROR_INVALID_VALUE;
   }
   std::memcpy(&parameters, arguments[0], sizeof parameters);
-  for (std::size_t i = 0; i < buffers.size(); ++i) {
-    const auto address = *static_cast<const CUdeviceptr*>(arguments[i + 1]);
-    if (address != 0 && !owns(current_context(), address, 1)) return CUDA_ERROR_ILLEGAL_ADDRESS;
-    buffers[i] = std::bit_cast<void*>(address);
-  }
-
   const std::string name = function->name.substr(std::strlen("sonde_"));
   const sonde::kit::KernelInfo* kernel = sonde::kit::find_kernel(name);
+  for (std::size_t i = 0; i < buffers.size(); ++i) {
+    const auto address = *static_cast<const CUdeviceptr*>(arguments[i + 1]);
+    const bool is_image =
+        i == 0 && kernel != nullptr && (kernel->needs & sonde::kit::needs_image) != 0;
+    buffers[i] = is_image ? texels_of(address) : std::bit_cast<void*>(address);
+    const bool is_valid =
+        is_image ? buffers[i] != nullptr : address == 0 || owns(current_context(), address, 1);
+    if (!is_valid) return CUDA_ERROR_ILLEGAL_ADDRESS;
+  }
+
   if (kernel == nullptr) {
     log("cannot run " + name + " on " + std::to_string(grid_x) + "x" + std::to_string(block_x));
     return CUDA_ERROR_NOT_SUPPORTED;

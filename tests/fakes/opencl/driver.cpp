@@ -1,15 +1,13 @@
 // An OpenCL driver that answers from the file beside it, LIBRARY.txt. It notes each context and
 // compilation in LIBRARY.log.
 #include <dlfcn.h>
-#include <unistd.h>
 
-#include <csignal>
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
 #include <optional>
 
+#include "../common/scripted.hpp"
 #include "description.hpp"
 
 namespace sonde::fake {
@@ -25,23 +23,9 @@ void note(const char* event) { std::ofstream(own_path() + ".log", std::ios::app)
 
 // Gives the call's result, or nothing if the call is to go on.
 std::optional<cl_int> misbehave(const std::string& fault) {
-  if (fault == "crash") {
-    std::signal(SIGSEGV, SIG_DFL);
-    std::raise(SIGSEGV);
-  } else if (fault == "hang") {
-    std::signal(SIGTERM, SIG_IGN);
-    while (true) pause();
-  } else if (fault == "exit") {
-    std::exit(0);
-  } else if (fault == "abort") {
-    std::abort();
-  } else if (fault == "chatter") {
-    for (std::FILE* stream : {stdout, stderr})
-      std::fputs(std::string(1 << 20, '{').c_str(), stream);
-  } else if (!fault.empty()) {
-    return fault == "skip" ? CL_SUCCESS : std::stoi(fault);
-  }
-  return std::nullopt;
+  if (fault == "skip") return CL_SUCCESS;
+  const auto error = static_cast<cl_int>(act_out(fault));
+  return error != CL_SUCCESS ? std::optional(error) : std::nullopt;
 }
 
 Description described = [] {

@@ -2,7 +2,7 @@
 // added:
 //   fault.WHERE = WHAT   Before the first GPU, WHERE is load, instance, devices or submit; within
 //                        one, it is extensions. WHAT is crash, hang, exit, abort, throw, chatter,
-//                        a number of seconds to sleep, or a VkResult.
+//                        sleep, or a VkResult.
 //   matrix = M N K A C   A cooperative matrix shape, with its VkComponentTypeKHR values.
 //   run_on = LIBRARY     Before the first GPU: a real driver does the work. wrap.cpp has the rest.
 #pragma once

@@ -2,12 +2,12 @@
 #include "driver.hpp"
 
 #include <dlfcn.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 #include <fstream>
 #include <sstream>
+
+#include "../common/scripted.hpp"
 
 namespace sonde::fake {
 
@@ -23,22 +23,7 @@ const std::vector<VulkanFields>& described() {
 }
 
 VkResult misbehave(const VulkanFields& fields, const std::string& where) {
-  const std::string what = fields.text("fault." + where);
-  if (what == "crash") std::raise(SIGSEGV);
-  if (what == "exit") std::exit(0);
-  if (what == "abort") std::abort();
-  if (what == "throw") throw 0;
-  if (what == "hang") {
-    std::signal(SIGTERM, SIG_IGN);
-    while (true) pause();
-  }
-  if (what == "chatter") {
-    const std::string noise(1 << 20, '}');
-    for (std::FILE* stream : {stdout, stderr}) std::fputs(noise.c_str(), stream);
-  }
-  const auto number = static_cast<int>(fields.number("fault." + where));
-  sleep(std::max(number, 0));
-  return static_cast<VkResult>(std::min(number, 0));
+  return static_cast<VkResult>(static_cast<int>(act_out(fields.text("fault." + where))));
 }
 
 namespace {

@@ -1,6 +1,7 @@
 #include <sstream>
 
 #include "fixture.hpp"
+#include "support/verified.hpp"
 
 namespace sonde::test {
 namespace {
@@ -26,6 +27,17 @@ class Bench : public CudaTest {
         .at("results")
         .at(0);
   }
+  // That `bench` tries to launch with those options.
+  std::vector<std::string> matrix_kernels(std::vector<std::string> options) {
+    options.insert(options.begin(), {"bench", "cuda:0", "--refresh"});
+    sandbox.sonde(options);
+    std::vector<std::string> launched;
+    std::istringstream log(fake.take_log());
+    for (std::string word; log >> word;) {
+      if (word == "run") log >> launched.emplace_back();
+    }
+    return launched;
+  }
   static bool is_verified(const Json& result) {
     return result.as_object().contains("verified") && result.at("verified") == true;
   }
@@ -46,6 +58,21 @@ TEST_F(Bench, VerifiesEveryPortableCeilingAndLeavesNothingBehind) {
   EXPECT_THAT(log, HasSubstr("context 0 created"));
   EXPECT_THAT(log, Not(HasSubstr("leaked")));
   EXPECT_THAT(log, Not(HasSubstr("cublasLt")));
+}
+
+TEST_F(Bench, VerifiesTheDetailedCeilingsAndLeavesNothingBehind) {
+  const auto ceilings = detailed_ceilings({"compute.i16", "compute.i8.multiply", "image.read",
+                                           "memory.latency.x32", "transfer.to_host.pageable"});
+  expect_ceilings_verify(sandbox, only(ceilings, {"cuda:0", "--budget", "200"}), ceilings);
+  EXPECT_THAT(fake.take_log(), Not(HasSubstr("leaked")));
+}
+
+TEST_F(Bench, AnImageFitsTheCardsLimitAndARefusedOneCostsOnlyItself) {
+  fake.set({{attribute("MAXIMUM_TEXTURE2D_HEIGHT"), "8"}});
+  EXPECT_NE(measurement_of(bench("image.read"), "image.read"), nullptr);
+  fake.set({{"fault.cuTexObjectCreate", "801"}});
+  EXPECT_THAT(failures_of(bench("image.read")), HasSubstr("making an image"));
+  EXPECT_THAT(fake.take_log(), Not(HasSubstr("leaked")));
 }
 
 TEST_F(Bench, RatesAreTheWorkOverTheDevicesOwnTime) {
@@ -69,14 +96,35 @@ TEST_F(Bench, EachCardGetsItsFastestMatrixInstructionsAndNoFakedResult) {
   };
   for (const auto& [capability, expected] : kernels) {
     play_capability(capability);
-    sandbox.sonde({"bench", "cuda:0", "--only", "matrix.*", "--refresh"});
-    std::vector<std::string> launched;
-    std::istringstream log(fake.take_log());
-    for (std::string word; log >> word;) {
-      if (word == "run") log >> launched.emplace_back();
-    }
-    EXPECT_THAT(launched, testing::UnorderedElementsAreArray(expected)) << capability;
+    EXPECT_THAT(matrix_kernels({"--only", "matrix.*"}),
+                testing::UnorderedElementsAreArray(expected))
+        << capability;
     EXPECT_TRUE(device_in(show(), "cuda:0").at("measurements").as_object().empty());
+  }
+}
+
+TEST_F(Bench, FullAddsSumsInF16AndSparseInstructions) {
+  const std::vector<std::string> ampere = {"m16n8k16_f16_narrow", "m16n8k32_f16_sparse",
+                                           "m16n8k32_bf16_sparse", "m16n8k64_i8_sparse"};
+  std::vector<std::string> ada = ampere;
+  ada.emplace_back("m16n8k64_fp8_sparse");
+  const std::map<int, std::vector<std::string>> kernels = {
+      {70, {}},
+      {75, {"m16n8k8_f16_narrow"}},
+      {80, ampere},
+      {86, ampere},
+      {89, ada},
+      {90,
+       {"wgmma_f16_narrow", "wgmma_f16_sparse", "wgmma_bf16_sparse", "wgmma_fp8_sparse",
+        "wgmma_i8_sparse"}},
+      {100, ampere},
+      {121, ada},
+  };
+  for (const auto& [capability, expected] : kernels) {
+    play_capability(capability);
+    EXPECT_THAT(matrix_kernels({"--full", "--only", "matrix.*.*"}),
+                testing::UnorderedElementsAreArray(expected))
+        << capability;
   }
 }
 
@@ -107,6 +155,10 @@ TEST_F(Bench, AdasFp8SaysThatItNeedsANewerDriver) {
   play_capability(89);
   fake.set({{"cuDriverGetVersion", "12020"}});
   EXPECT_THAT(failures_of(bench("matrix.fp8")), HasSubstr("needs a newer driver"));
+  EXPECT_THAT(failures_of(bench("matrix.fp8.sparse")), HasSubstr("needs a newer driver"));
+  fake.take_log();
+  EXPECT_THAT(matrix_kernels({"--only", "matrix.i8.sparse"}),
+              testing::ElementsAre("m16n8k64_i8_sparse"));
 }
 
 TEST_F(Bench, AnOldDriverIsTimedThroughTheOldName) {
@@ -191,6 +243,13 @@ TEST_F(Bench, CublasLtMultipliesInEveryTypeThatItHas) {
     EXPECT_EQ(contains(log, "compute type 77"), type == std::string("tf32")) << type;
     EXPECT_THAT(log, Not(HasSubstr("leaked")));
   }
+}
+
+TEST_F(Bench, EachOfCublasLtsTypesHasAGemmCeiling) {
+  fake.set({{"cuDeviceTotalMem_v2", "524288"}, {"nvml.nvmlDeviceGetMemoryInfo.free", "524288"}});
+  expect_ceilings_verify(
+      sandbox, {"cuda:0", "--full", "--only", "gemm.*", "--budget", "200"},
+      {"gemm.f32", "gemm.f64", "gemm.tf32", "gemm.f16", "gemm.bf16", "gemm.fp8", "gemm.i8"});
 }
 
 TEST_F(Bench, CublasLtSaysWhatItCannotDo) {

@@ -45,7 +45,8 @@ INSTANTIATE_TEST_SUITE_P(Faults, VulkanBadDriver,
 
 TEST_F(Vulkan, SlowAndNoisyDriversAreStillListed) {
   add_lavapipe();
-  add_fake_vulkan(sandbox, "fake", "fault.load = chatter\nfault.instance = 1\n" + vulkan_h100());
+  add_fake_vulkan(sandbox, "fake",
+                  "fault.load = chatter\nfault.instance = sleep\n" + vulkan_h100());
   const auto answer = sandbox.json({"list"});
   EXPECT_EQ(answer.at("devices").as_array().size(), 2);
   EXPECT_EQ(problems_in(answer), "[]");

@@ -97,8 +97,9 @@ TEST_F(VulkanValidated, TheDetailedCeilingsVerify) {
 
 TEST_F(VulkanValidated, ACardsTransfersAreStaged) {
   add_fake_vulkan(sandbox, "card", "discrete = true\nrun_on = " + lavapipe_library);
-  expect_verified(device_in(run_clean({"bench", "vulkan:0", "--only", "transfer.*"}), "vulkan:0"),
-                  {"transfer.to_device", "transfer.to_host"});
+  expect_verified(
+      device_in(run_clean({"bench", "vulkan:0", "--full", "--only", "transfer.*"}), "vulkan:0"),
+      {"transfer.to_device", "transfer.to_host", "transfer.to_host.pageable"});
 }
 
 TEST_F(VulkanValidated, EachDispatchSeesTheWritesOfTheLast) {
@@ -123,6 +124,7 @@ TEST_F(Vulkan, NewerLavapipeVerifiesEveryCeilingAndItsMatrices) {
   expect_verified(device, software_ceilings);
   expect_verified(device, {"matrix.f16", "matrix.i8"});
   EXPECT_EQ(device.at("measurements").at("matrix.f16").at("implementation"), "cooperative-matrix");
+  expect_verified(bench("matrix.f16.narrow"), {"matrix.f16.narrow"});
 }
 
 TEST_F(Vulkan, MatricesWithOnlyF16SumsVerify) {

@@ -30,8 +30,8 @@ SK_KERNEL(SK_OUT(0, f32, sums)) {
     upper[j] = SK_SPLAT(lanes, 0.0f);
     lower[j] = SK_SPLAT(lanes, 0.0f);
   }
-  /* One step at a time: given several, Mesa adds their factors first and multiplies once. */
-  for (u32 n = SK_PARAM(0); n > 0u; --n) {
+  /* Not unrolled in SPIR-V: given several steps, Mesa adds their factors and multiplies once. */
+  SK_UNROLL_4 for (u32 n = SK_PARAM(0); n > 0u; --n) {
     a = sk_rotate_left(a, SK_PARAM(2));
     SK_UNROLL for (u32 j = 0u; j < COLUMNS; ++j) {
       upper[j] = sk_fma(SK_SPLAT(lanes, widen(a, 0)), b[j], upper[j]);

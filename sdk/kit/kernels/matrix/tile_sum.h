@@ -2,24 +2,32 @@
 
 namespace sonde::kit {
 
-/* Only sums in f32 are truncated. Integer sums wrap, which loses nothing that is checked. */
+/* Only sums in f32 and f16 lose bits. Integer sums wrap, which loses nothing that is checked. */
 template <class Sum>
 struct Wider {
   using Type = Sum;
+  using Output = Sum;
   static constexpr bool is_needed = false;
+  SK_FN Type of(Sum sum) { return sum; }
 };
 template <>
 struct Wider<f32> {
   using Type = f64;
+  using Output = f32;
   static constexpr bool is_needed = true;
+  SK_FN Type of(f32 sum) { return sum; }
+};
+template <>
+struct Wider<f16x2> : Wider<f32> {
+  SK_FN Type of(f16x2 sums) { return SK_CAST(f32, sums[0]) + SK_CAST(f32, sums[1]); }
 };
 
 /* Four partial sums, so that the additions need not wait for one another. */
 template <class Sum, u32 Count>
-SK_FN Sum sum_of(const Sum (&values)[Count]) {
+SK_FN typename Wider<Sum>::Type sum_of(const Sum (&values)[Count]) {
   Sum parts[4] = {values[0], values[1], values[2], values[3]};
   SK_UNROLL for (u32 i = 4; i < Count; ++i) parts[i % 4] += values[i];
-  return (parts[0] + parts[1]) + (parts[2] + parts[3]);
+  return Wider<Sum>::of((parts[0] + parts[1]) + (parts[2] + parts[3]));
 }
 
 /* One thread's part. A step multiplies each fragment of A by each of B, so that no instruction
@@ -27,7 +35,8 @@ SK_FN Sum sum_of(const Sum (&values)[Count]) {
  * `zero` is 0: were it a constant, every iteration would be the same, and might be done once. */
 template <u32 Sums, u32 Steps, class Mma, class A, u32 As, class B, u32 Bs,
           class Sum = typename Mma::Sum>
-SK_FN Sum sum_products(Mma& mma, const A (&a)[As], const B (&b)[Bs], u32 iterations, u32 zero) {
+SK_FN typename Wider<Sum>::Output sum_products(Mma& mma, const A (&a)[As], const B (&b)[Bs],
+                                               u32 iterations, u32 zero) {
   Sum tile[As * Bs * Sums] = {};
   typename Wider<Sum>::Type total = 0;
   for (; iterations > 0; --iterations) {
@@ -41,7 +50,7 @@ SK_FN Sum sum_products(Mma& mma, const A (&a)[As], const B (&b)[Bs], u32 iterati
       SK_UNROLL for (Sum& sum : tile) sum *= SK_CAST(Sum, zero);
     }
   }
-  return SK_CAST(Sum, total + sum_of(tile));
+  return SK_CAST(typename Wider<Sum>::Output, total + sum_of(tile));
 }
 
 }  // namespace sonde::kit

@@ -25,7 +25,7 @@ struct SkParameters {
 
 #define SK_LANES 1
 #define SK_CAST(type, value) ((type)(value))
-#define SK_SPLAT(type, value) ((type){} + (value))
+#define SK_SPLAT(type, value) ((value) - (type){}) /* Adding a float zero is an instruction. */
 #define SK_PARAM(index) sk_parameters.word[index]
 #define SK_SHARED_OUTER(type, name, count)
 #define SK_TABLE(type, name, count) SK_TABLE_SPACE const type name[count]

@@ -23,24 +23,17 @@ class CeilingSizer {
     add_image();
     add_hashing();
     add_curves();
-    if (traits_.has_own_memory) {
-      const std::uint64_t words = std::min(64 * mebibyte, largest_buffer(2)) / 4;
-      add(SONDE_CEILING_TO_DEVICE, "transfer", {words});
-      offers_.push_back(offers_.back());
-      offers_.back().ceiling = SONDE_CEILING_TO_HOST;
-      offers_.back().what.implementation = portable_to_host;
-      add(SONDE_CEILING_TO_DEVICE ".pageable", "transfer", {words / 4});
-      offers_.back().what.implementation = portable_pageable;
-    }
+    add_transfers();
     add(SONDE_CEILING_LAUNCH, "launch", {1});
     return std::move(offers_);
   }
 
  private:
-  void add(std::string ceiling, const char* operation, Shape shape, std::uint32_t flags = 0,
-           DataType type = DataType::u32) {
+  Case& add(std::string ceiling, const char* operation, Shape shape, std::uint32_t flags = 0,
+            DataType type = DataType::u32) {
     offers_.push_back(
         {std::move(ceiling), {operation, type, std::move(shape), std::string(portable)}, flags});
+    return offers_.back().what;
   }
 
   // Enough for the largest GPUs, where the API does not say.
@@ -163,8 +156,8 @@ class CeilingSizer {
       add("cache.l2.latency", "chase", chase_shape(std::min(traits_.l2_bytes / 2, 2 * mebibyte)));
     }
     if (workbench_.can_run("shared_read")) {
-      add(SONDE_CEILING_SHARED_READ, "read_sum", {threads() / 128, 128, 8, 4, 33});
-      offers_.back().what.implementation = portable_shared;
+      add(SONDE_CEILING_SHARED_READ, "read_sum", {threads() / 128, 128, 8, 4, 33}).implementation =
+          portable_shared;
     }
   }
 
@@ -174,8 +167,19 @@ class CeilingSizer {
     const std::uint64_t bytes =
         std::min(memory_buffer(2), std::uint64_t{16} * image_width * traits_.max_image_rows);
     add(SONDE_CEILING_IMAGE_READ, "read_sum", read_shape(bytes, 4, image_width),
-        SONDE_CASE_FULL | cached_flag(bytes));
-    offers_.back().what.implementation = portable_image;
+        SONDE_CASE_FULL | cached_flag(bytes))
+        .implementation = portable_image;
+  }
+
+  void add_transfers() {
+    if (!traits_.has_own_memory) return;
+    const std::uint64_t words = std::min(64 * mebibyte, largest_buffer(2)) / 4;
+    add(SONDE_CEILING_TO_DEVICE, "transfer", {words});
+    add(SONDE_CEILING_TO_HOST, "transfer", {words}).implementation = portable_to_host;
+    add(SONDE_CEILING_TO_DEVICE ".pageable", "transfer", {words / 4}).implementation =
+        portable_pageable;
+    add(SONDE_CEILING_TO_HOST ".pageable", "transfer", {words / 4}, SONDE_CASE_FULL)
+        .implementation = portable_pageable_to_host;
   }
 
   void add_hashing() {
@@ -218,7 +222,7 @@ std::vector<plugin::Offer> gemm_offers(const Workbench& workbench,
     do {
       what.shape = {side, side, side};
       side /= 2;
-    } while (side >= 256 && 2 * layout_of(what).footprint() > workbench.memory_bytes());
+    } while (side >= 64 && 2 * layout_of(what).footprint() > workbench.memory_bytes());
     ceilings.push_back(
         {SONDE_CEILING_GEMM + std::string(name_of(what.type)), what, SONDE_CASE_FULL});
   }

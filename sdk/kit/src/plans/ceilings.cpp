@@ -82,6 +82,12 @@ void plan_chase(Plan& plan) {
                 {0, hops, stride_log, walkers});
 }
 
+double host_seconds(std::uint32_t iterations, const auto& work) {
+  const auto start = std::chrono::steady_clock::now();
+  for (std::uint32_t i = 0; i < iterations; ++i) work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
 class LaunchBench : public plugin::Bench {
  public:
   explicit LaunchBench(Workbench& workbench)
@@ -91,9 +97,7 @@ class LaunchBench : public plugin::Bench {
 
   double run(std::uint32_t iterations) override {
     workbench_.write(*counter_, std::array<std::byte, 4>{});
-    const auto start = std::chrono::steady_clock::now();
-    for (std::uint32_t i = 0; i < iterations; ++i) workbench_.device().run_untimed({&counting_, 1});
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return host_seconds(iterations, [&] { workbench_.device().run_untimed({&counting_, 1}); });
   }
 
   void read(std::uint64_t offset, std::span<std::byte> to) override {
@@ -138,30 +142,38 @@ class TransferBench : public plugin::Bench {
   std::unique_ptr<Buffer> to_;
 };
 
-// What a program gets that copies from ordinary memory, which the driver has to stage.
+// What a program gets that copies from or to ordinary memory, which the driver has to stage.
 class PageableBench : public plugin::Bench {
  public:
-  PageableBench(Workbench& workbench, const Case& wanted) : workbench_(workbench) {
+  PageableBench(Workbench& workbench, const Case& wanted)
+      : workbench_(workbench), to_host_(wanted.implementation == portable_pageable_to_host) {
     const BufferLayout layout = layout_of(wanted).inputs[0];
-    from_.resize(layout.bytes());
-    Input(wanted.seed, 0, layout).store(0, from_);
-    to_ = workbench.allocate(from_.size());
+    on_host_.resize(layout.bytes());
+    on_device_ = workbench.allocate(layout.bytes());
+    if (to_host_) {
+      workbench.fill(*on_device_, wanted.seed, 0, layout);
+    } else {
+      Input(wanted.seed, 0, layout).store(0, on_host_);
+    }
   }
 
   double run(std::uint32_t iterations) override {
-    const auto start = std::chrono::steady_clock::now();
-    for (std::uint32_t i = 0; i < iterations; ++i) workbench_.write(*to_, from_);
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return host_seconds(iterations, [&] {
+      to_host_ ? workbench_.read(*on_device_, 0, on_host_)
+               : workbench_.write(*on_device_, on_host_);
+    });
   }
 
   void read(std::uint64_t offset, std::span<std::byte> to) override {
-    workbench_.read(*to_, offset, to);
+    if (!to_host_) return workbench_.read(*on_device_, offset, to);
+    std::ranges::copy(std::span(on_host_).subspan(offset, to.size()), to.begin());
   }
 
  private:
   Workbench& workbench_;
-  std::vector<std::byte> from_;
-  std::unique_ptr<Buffer> to_;
+  bool to_host_;
+  std::vector<std::byte> on_host_;
+  std::unique_ptr<Buffer> on_device_;
 };
 
 bool is_offered(const Workbench& workbench, const Case& wanted) {
@@ -180,7 +192,7 @@ std::unique_ptr<plugin::Bench> open_ceiling(Workbench& workbench, const Case& wa
                       "no portable kernel runs this case of " + wanted.operation);
   }
   if (wanted.operation == "launch") return std::make_unique<LaunchBench>(workbench);
-  if (wanted.implementation == portable_pageable)
+  if (wanted.implementation.starts_with(portable_pageable))
     return std::make_unique<PageableBench>(workbench, wanted);
   if (wanted.operation == "transfer") return std::make_unique<TransferBench>(workbench, wanted);
   const std::map<std::string_view, Planner> planners = {

@@ -25,6 +25,7 @@ inline constexpr std::string_view portable_shared = "portable-shared";
 inline constexpr std::string_view portable_image = "portable-image";
 inline constexpr std::string_view portable_to_host = "portable-to-host";
 inline constexpr std::string_view portable_pageable = "portable-pageable";
+inline constexpr std::string_view portable_pageable_to_host = "portable-pageable-to-host";
 
 // The geometry of the kernels in kernels/ceilings/.
 inline constexpr std::uint64_t chain_count = 8;

@@ -6,6 +6,12 @@
 
 namespace sonde::kit {
 
+enum class TileForm : std::uint8_t {
+  dense,   // matrix.TYPE
+  narrow,  // matrix.TYPE.narrow: the instruction's sums are in the type too.
+  sparse,  // matrix.TYPE.sparse, a sparse_product.
+};
+
 // A matrix kernel's tile_product. In an iteration, each group of `threads` adds an m by n by k
 // product to its tile `steps` times.
 struct TileKernel {
@@ -14,6 +20,7 @@ struct TileKernel {
   std::uint64_t workgroups = 0;
   std::uint32_t workgroup_threads = 0;
   std::uint32_t threads = 0, m = 0, n = 0, k = 0, steps = 0;
+  TileForm form = TileForm::dense;
 };
 
 class CaseList : public OwnCases {
@@ -21,7 +28,7 @@ class CaseList : public OwnCases {
   using Open = std::function<std::unique_ptr<plugin::Bench>(Workbench&, const Case&)>;
 
   void add(plugin::Offer offer, Open open);
-  // matrix.TYPE.
+  // Kernels of one type and shape need different implementations.
   void add_matrix_ceiling(DataType type, const TileKernel& kernel);
   // transfer.peer, if there is a peer: copies to the first that is free.
   void add_peer_ceiling(StreamDevice& device, std::uint64_t memory_bytes);
