@@ -77,11 +77,14 @@ SK_KERNEL(SK_OUT(0, u32, sums)) {
     SK_UNROLL for (u32 j = 0u; j < CHAINS; ++j) LANE(x[j], l) =
         start_value(SK_PARAM(1), 0u, (first + l) * CHAINS + j);
   }
-  for (u32 n = SK_PARAM(0); n > 0u; --n) {
+  /* Tested at its end. Otherwise, after wgpu's translation, older lavapipe runs one chain after
+   * another. */
+  u32 n = SK_PARAM(0);
+  do {
     SK_UNROLL for (u32 s = 0u; s < STEPS; ++s) {
       SK_UNROLL for (u32 j = 0u; j < CHAINS; ++j) x[j] = STEP(x[j], x[(j + 1u) % CHAINS], c);
     }
-  }
+  } while (n-- > 1u);
   SK_UNROLL for (u32 l = 0u; l < SK_CAST(u32, LANES); ++l) {
     u32 sum = 0u;
     SK_UNROLL for (u32 j = 0u; j < CHAINS; ++j) sum += bit_sum(LANE(x[j], l));
