@@ -90,6 +90,24 @@ TEST(Workloads, ASparseProductSkipsTheOddColumns) {
   EXPECT_THROW(check_from_column(1), verify::WrongOutput);
 }
 
+TEST(Workloads, ATileThatIsATwentiethShortFailsOnEveryChosenSeed) {
+  for (std::uint32_t seed = 0; seed < 200; ++seed) {
+    Case wanted{"tile_product", DataType::bf16, {1, 1, 2, 4, 1, 1}, "", seed * 100};
+    wanted.seed = verify::telling_seed(wanted);
+    const Layout layout = layout_of(wanted);
+    double sum = 0;
+    for (std::uint64_t i = 0; i < 8; ++i)
+      sum += input_of(wanted, layout, 0)[i / 4] * input_of(wanted, layout, 1)[i % 4];
+    const auto check_after = [&](int done) {
+      const auto output = static_cast<float>(done * sum);
+      verify::check(wanted, 20,
+                    [&](auto /*offset*/, auto to) { std::memcpy(to.data(), &output, 4); });
+    };
+    EXPECT_NO_THROW(check_after(20));
+    EXPECT_THROW(check_after(19), verify::WrongOutput) << wanted.seed;
+  }
+}
+
 // A reciprocal's estimate, with no refinement, is not a division.
 TEST(Workloads, ARoughQuotientFailsTheCheck) {
   const Case wanted{"divide_chain", DataType::f32, {1, 1, 2}, "", 5};

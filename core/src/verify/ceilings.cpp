@@ -16,17 +16,34 @@ std::vector<double> column_sums(const Input& matrix, std::uint64_t rows, std::ui
   return sums;
 }
 
+struct TileSum {
+  double value = 0;
+  double usual_size = 0;  // For floats.
+};
+
+TileSum tile_sum_of(const Case& wanted) {
+  const Shape& shape = wanted.shape;
+  const Layout layout = layout_of(wanted);
+  const std::uint64_t kept = layout.inputs[0].count / shape[2];  // Of A's columns.
+  const std::vector<double> a = column_sums(input_of(wanted, layout, 0), shape[2], kept);
+  const std::vector<double> b = column_sums(input_of(wanted, layout, 1), shape[3], shape[4]);
+  // Each product of two unit values has a deviation of a third.
+  TileSum sum{.usual_size = std::sqrt(static_cast<double>(shape[2] * shape[3] * kept)) / 3};
+  for (std::uint64_t c = 0; c < kept; ++c) sum.value += a[c] * b[c * shape[4] / kept];
+  return sum;
+}
+
+// A sum near 0 is within the tolerance however many times it was added.
+bool is_telling_tile(const Case& wanted) {
+  const auto [value, usual_size] = tile_sum_of(wanted);
+  return std::abs(value) >= usual_size;
+}
+
 void check_tile_product(const Run& run) {
   const Shape& shape = run.wanted.shape;
   const std::uint64_t parts = shape[1];
-  const std::uint64_t kept = run.layout.inputs[0].count / shape[2];  // Of A's columns.
-  const std::vector<double> a = column_sums(run.input(0), shape[2], kept);
-  const std::vector<double> b = column_sums(run.input(1), shape[3], shape[4]);
-  double tile_sum = 0;
-  for (std::uint64_t c = 0; c < kept; ++c) tile_sum += a[c] * b[c * shape[4] / kept];
+  const auto [tile_sum, usual_size] = tile_sum_of(run.wanted);
   const std::uint64_t repeats = shape[5] * run.iterations;
-  // Each product of two unit values has a deviation of a third.
-  const double usual_size = std::sqrt(static_cast<double>(shape[2] * shape[3] * kept)) / 3;
   for (const std::uint64_t group : run.sample(shape[0], 8)) {
     const std::vector<double> sums = run.values(group * parts, parts);
     const double got = std::accumulate(sums.begin(), sums.end(), 0.0);
@@ -135,8 +152,8 @@ std::vector<Reference> ceiling_references() {
       {"fma_chain", check_fma_chain},
       {"mad_ring", check_ring},
       {"dot_ring", check_ring},
-      {"tile_product", check_tile_product},
-      {"sparse_product", check_tile_product},
+      {"tile_product", check_tile_product, nullptr, is_telling_tile},
+      {"sparse_product", check_tile_product, nullptr, is_telling_tile},
       {"read_sum", check_read_sum},
       {"stream_write", check_stream_write},
       {"stream_copy", check_copy},

@@ -73,6 +73,12 @@ void require_near(std::uint64_t position, double got, double expected, double to
       format_figure(expected) + " (off by " + format_figure(std::abs(got - expected)) + ")");
 }
 
+std::uint32_t telling_seed(Case wanted) {
+  const Reference reference = reference_for(wanted);
+  while (reference.is_telling != nullptr && !reference.is_telling(wanted)) ++wanted.seed;
+  return wanted.seed;
+}
+
 void write_inputs(const Case& wanted, const WriteInput& write) {
   const Reference reference = reference_for(wanted);
   if (reference.write_inputs != nullptr) reference.write_inputs(wanted, write);

@@ -35,6 +35,7 @@ TEST(Ceilings, EveryKernelIsRight) {
 
 bool a_missed_iteration_is_caught(Family& family, Case wanted, std::uint32_t seed) {
   wanted.seed = seed;
+  wanted.seed = verify::telling_seed(wanted);
   const auto bench = family.open(wanted);
   bench->run(2);
   try {
@@ -49,13 +50,9 @@ TEST(Ceilings, AMissedIterationFailsTheCheck) {
   Context context(4 << 20);
   const auto family = ceilings_family(context);
   for (const auto& [ceiling, what, flags] : family->offers()) {
-    // For about one seed in twenty, a float tile's sum is so near 0 that a third less is in bounds.
-    const bool rough = what.operation == "tile_product" && is_float(what.type);
-    const std::uint32_t seeds = rough ? 20 : 1;
-    std::uint32_t caught = 0;
+    const std::uint32_t seeds = what.operation == "tile_product" ? 20 : 1;
     for (std::uint32_t seed = 1; seed <= seeds; ++seed)
-      caught += a_missed_iteration_is_caught(*family, what, seed) ? 1 : 0;
-    EXPECT_GT(caught, seeds * 3 / 4) << ceiling;
+      EXPECT_TRUE(a_missed_iteration_is_caught(*family, what, seed)) << ceiling << " " << seed;
   }
 }
 
