@@ -123,7 +123,7 @@ void report_cores(Report& report, const Machine& machine) {
   set_known(report, SONDE_KEY_CPU_NUMA_NODES, topology.nodes.size());
   report.set(SONDE_KEY_CPU_THREADS, topology.cpus.size());
   report.set(SONDE_KEY_MAX_THREADS, topology.cpus.size());
-  set_known(report, "cpu.machine_threads", topology.machine_threads);
+  set_known(report, SONDE_KEY_CPU_MACHINE_THREADS, topology.machine_threads);
   report.set("cpu.quota", machine.limits.cpus);
   report.derive(SONDE_KEY_CPU_USABLE_THREADS, machine.limits.usable(topology.cpus).size());
   set_known(report, SONDE_KEY_UNITS, topology.cores);

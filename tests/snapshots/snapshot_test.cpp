@@ -171,7 +171,7 @@ TEST_F(Snapshot, NamesNoHomeFolder) {
 }
 
 TEST_F(Snapshot, NamesNoHomeFolderInAnyFormat) {
-  gpu.script("problem no /HOME/elsa/a.so\n" + fake_device("a") +
+  gpu.script("problem no /HOME/\xC3\xA5sa/a.so\n" + fake_device("a") +
              "text device.name /Users/ada/card");
   here.json({"record", "gpu",
              here.write("lines", R"({"op": "relu", "shape": [8, 8], "seconds": 1})"),

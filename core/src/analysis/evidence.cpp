@@ -9,7 +9,7 @@ Evidence::Evidence(std::shared_ptr<const Machine> known, const LoadDevice& load,
     auto [operations, records] = load(device);
     const Profile& added =
         profiles.emplace_back(device, std::move(operations), std::move(records), fit);
-    if (host == nullptr && added.kind == Kind::cpu && !added.software) host = &added;
+    if (host == nullptr && device.is_host_cpu()) host = &added;
   }
   for (const auto& routes : machine->physical_devices()) {
     std::vector<const Profile*>& chip = chips.emplace_back();

@@ -18,7 +18,7 @@ TuningHints hints_for(const Device& device, DataType type) {
   const auto second_level = known.count(SONDE_KEY_CACHE "l2.bytes");
   // The other half is left to whatever streams past the block.
   if (second_level > 0U) hints.cache_block_bytes = *second_level / 2;
-  if (device.kind() == Kind::cpu && !device.is_software()) {
+  if (device.is_host_cpu()) {
     hints.tile_size = tile_in(known.count(SONDE_KEY_CACHE "l1.bytes"), 3);
     hints.threads = known.count(SONDE_KEY_CPU_USABLE_THREADS);
     // A core's second thread shares its vector units.

@@ -1,5 +1,6 @@
 #include "analysis/redaction.hpp"
 
+#include "model/homes.hpp"
 #include "model/text.hpp"
 
 namespace sonde {
@@ -24,12 +25,8 @@ class Censor {
     }
   }
 
-  // Other people's too: a driver may have been built or installed in anyone's home.
   void hide_homes() {
-    for (const std::string_view parent : {"/home/", "/users/", "/run/user/"}) {
-      for (const std::size_t at : places_of(parent))
-        hide(at + parent.size(), end_of(at + parent.size(), name_characters), "<user>");
-    }
+    for (const auto& [start, end] : home_owners_in(text_)) hide(start, end, "<user>");
   }
 
   // Also without dashes, or cut short after a prefix as masks allow: GPU-1a2b3c4d.

@@ -4,6 +4,7 @@
 #include <sonde/parse.hpp>
 #include <sonde/selection.hpp>
 
+#include "model/input.hpp"
 #include "model/json.hpp"
 #include "model/query.hpp"
 #include "model/real.hpp"
@@ -15,15 +16,6 @@ namespace {
 
 constexpr std::size_t max_input_bytes = 256 << 20;
 constexpr std::size_t max_line_bytes = 1 << 20;
-
-std::string_view checked_text(std::string_view text, std::size_t limit) {
-  if (text.size() > limit)
-    throw InputError("it is larger than the limit of " + std::to_string(limit >> 20) + " MiB");
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-    throw InputError("it is UTF-16; save it as UTF-8");
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  return text;
-}
 
 // Files converted from tables have their numbers as text.
 double typed_number(const json::value& value, std::string_view name) {
@@ -133,12 +125,12 @@ Case case_on_line(const Fields& fields) {
 
 template <class Convert>
 auto parse_lines(std::string_view text, Convert convert) {
-  text = checked_text(text, max_input_bytes);
+  text = input_text(text, max_input_bytes);
   std::vector<decltype(convert(std::declval<Fields>()))> items;
   for (std::size_t number = 1; !text.empty(); ++number) {
     const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
     try {
-      const std::string_view line = trim(checked_text(text.substr(0, end), max_line_bytes));
+      const std::string_view line = trim(input_text(text.substr(0, end), max_line_bytes));
       if (line.starts_with('[')) throw InputError("write one object on each line, not a list");
       if (!line.empty() && !line.starts_with('#') && !line.starts_with("//"))
         items.push_back(convert(Fields(parse_typed_json(line))));
@@ -163,7 +155,7 @@ std::vector<Record> parse_records(std::string_view text) {
 std::vector<Case> parse_cases(std::string_view text) { return parse_lines(text, case_on_line); }
 
 Job parse_job(std::string_view text) {
-  const json::value content = parse_typed_json(checked_text(text, 16 << 20));
+  const json::value content = parse_typed_json(input_text(text, 16 << 20));
   const Fields fields(content);
   // A mistyped field would silently change the answer.
   fields.allow_only({"operations", "memory", "to_device", "to_host"});
