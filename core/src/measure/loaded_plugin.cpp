@@ -141,8 +141,9 @@ void LoadedPlugin::check_own(sonde_bench* bench) {
 
 Measurement LoadedPlugin::measure(const Offer& offer, const Sampling& sampling) {
   // A new seed for each case, so that what the last one left in memory cannot pass for its output.
-  const std::uint32_t seed = sonde_input_word(0, 0, ++cases_opened_);
-  const std::optional<Case> known = catalogue_case(offer, seed);
+  std::uint32_t seed = sonde_input_word(0, 0, ++cases_opened_);
+  std::optional<Case> known = catalogue_case(offer, seed);
+  if (known) known->seed = seed = verify::telling_seed(*known);
   const sonde_case wanted{.struct_size = sizeof wanted,
                           .flags = offer.flags,
                           .ceiling = offer.ceiling.empty() ? nullptr : offer.ceiling.c_str(),
