@@ -1,7 +1,6 @@
 #include "records/fit_store.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "cache/stored_json.hpp"
 #include "model/text.hpp"
@@ -24,8 +23,7 @@ template <class Plain>
 std::vector<Plain> take_elements(std::string_view& bytes, std::uint64_t count) {
   if (count > bytes.size() / sizeof(Plain)) throw std::invalid_argument("a model is cut short");
   std::vector<Plain> values(count);
-  if (count > 0) std::memcpy(values.data(), bytes.data(), count * sizeof(Plain));
-  bytes.remove_prefix(count * sizeof(Plain));
+  bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(values.data()), count * sizeof(Plain)));
   return values;
 }
 

@@ -4,7 +4,7 @@ import re
 
 from .report import RunError
 
-SCALES = {"GFLOPS": 1e9, "GIOPS": 1e9, "GOPS": 1e9, "GBPS": 1e9}
+SCALES = {"GFLOPS": 1e9, "GIOPS": 1e9, "GOPS": 1e9, "GBPS": 1e9, "NS": 1e-9}
 
 
 def best_under(output: str, heading: str, label: str = "") -> float:
@@ -14,8 +14,10 @@ def best_under(output: str, heading: str, label: str = "") -> float:
     for line in map(str.strip, output.splitlines()):
         if title := re.fullmatch(r"[^:]* \((\w+)\)", line):
             scale = SCALES.get(title[1], 0) if line.startswith(heading) else 0
-        elif (row := re.fullmatch(r"(.*?) *: *([\d.]+)", line)) and scale and label in row[1]:
+        elif (
+            (row := re.fullmatch(r"(.*?) *: *([\d.]+)", line)) and scale and row[1].endswith(label)
+        ):
             figures.append(scale * float(row[2]))
     if not figures:
         raise RunError(f"clpeak printed no figures under {heading}")
-    return max(figures)
+    return min(figures) if figures[0] < 1 else max(figures)  # Times, or rates.

@@ -19,12 +19,14 @@ CLPEAK_ROWS = {
     "compute.f64": ("Double-precision compute", "MT"),
     "compute.bf16": ("BF16 compute", "MT"),
     "compute.i32": ("Integer compute", "MT"),
-    "compute.i16": ("INT16 dot-product", "MT"),
+    "compute.i16.dot": ("INT16 dot-product", "MT"),
     "compute.i8": ("INT8 dot-product", "MT"),
     "compute.f32.divide": ("Single-precision divide", "MT"),
     "compute.f64.divide": ("Double-precision divide", "MT"),
     "compute.f32.sqrt": ("Single-precision sqrt", "MT"),
     "compute.f64.sqrt": ("Double-precision sqrt", "MT"),
+    "compute.i64.divide": ("Integer divide", "MT"),
+    "crypto.crc32c": ("CRC32-C", "MT"),
     "crypto.aes128": ("AES-128 encrypt", "MT"),
     "crypto.sha256": ("SHA-256 hash", "MT"),
     "memory.read": ("DRAM bandwidth", "read"),
@@ -32,6 +34,11 @@ CLPEAK_ROWS = {
     "memory.triad": ("DRAM bandwidth", "triad"),
     "cache.l1.read": ("Cache bandwidth", "L1 MT"),
     "cache.l2.read": ("Cache bandwidth", "L2 MT"),
+    "cache.l3.read": ("Cache bandwidth", "L3 MT"),
+    "cache.l1.write": ("L1 bandwidth", "write MT"),
+    "cache.l1.copy": ("L1 bandwidth", "copy MT"),
+    "memory.latency.x8": ("Memory latency", "DRAM x8"),
+    "memory.latency.x32": ("Memory latency", "DRAM x32"),
 }
 
 
@@ -49,11 +56,11 @@ class Runs:
         return median(ceilings[name] for ceilings in self._all)
 
     def report_all(self, report: Report) -> None:
-        """The curves over size apart."""
+        """But for the curves over size, and single threads' figures."""
         report.add(self._name, self._seconds, "s")
         first = self._all[0]
         for name in first.named(""):
-            if "@" not in name:
+            if "@" not in name and not name.endswith(".single_thread"):
                 limit = Limit("in theory", first.theory(name)) if first.theory(name) else None
                 with report.attempt(name):
                     report.add(name, self._median(name), first.unit(name), peer=limit)
