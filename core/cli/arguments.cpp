@@ -92,6 +92,11 @@ const CLI::App& reached(const CLI::App& app) {
 
 Command parse_arguments(int count, char** words, Arguments& arguments) {
   if (count == 1) return list;
+  // sonde help bench is sonde bench --help.
+  if (std::string_view(words[1]) == "help") {
+    static char option[] = "--help";
+    *std::shift_left(words + 1, words + count, 1) = option;
+  }
   CLI::App top;
   Parser parser{arguments};
   parser.add_commands(top);

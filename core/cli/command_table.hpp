@@ -13,7 +13,20 @@ inline void add_seconds(CLI::App& app, const char* name, std::optional<double>& 
     if (!(seconds > 0)) throw InputError(std::string(name) + " must be more than 0 seconds");
     to = seconds;
   };
-  app.add_option_function<double>(name, take, help)->type_name("SECONDS");
+  app.add_option_function<double>(name, take, help)
+      ->transform(
+          CLI::AsNumberWithUnit(std::map<std::string, double>{
+                                    {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}})
+              .description(""))
+      ->type_name("SECONDS");
+}
+
+template <class Share>
+void add_share(CLI::App& app, const char* name, Share& to, const char* help) {
+  app.add_option(name, to, help)->type_name("SHARE")->transform([](std::string text) {
+    if (text.ends_with('%')) text.replace(text.size() - 1, 1, "e-2");
+    return text;
+  });
 }
 
 inline CLI::Option* add_list(CLI::App& app, const char* name, std::vector<std::string>& to,
@@ -84,6 +97,7 @@ inline void bench_options(CLI::App& app, Arguments& arguments) {
   add_seconds(app, "--sustained", arguments.sustained,
               "Then hold the load, and show any throttling");
   add_seconds(app, "--budget", arguments.budget, "The most time for each device");
+  app.get_option("--sustained")->excludes("--budget");
 }
 
 inline void ops_options(CLI::App& app, Arguments& arguments) {
@@ -114,8 +128,8 @@ inline void select_options(CLI::App& app, Arguments& arguments) {
   app.add_flag("--transfer", arguments.transfer, "Count moving the inputs in and the output back");
   app.add_option("--memory", arguments.memory, "That the job needs on each device, such as 8GiB")
       ->type_name("SIZE");
-  app.add_option("--headroom", constraints.headroom,
-                 "The share of free memory to leave, such as 0.1");
+  add_share(app, "--headroom", constraints.headroom,
+            "The share of free memory to leave, such as 0.1");
   app.add_flag("--split", constraints.split, "Spread --memory over the fastest devices");
   app.add_flag("--gpu", constraints.gpu_only, "Only real GPUs");
   add_list(app, "--prefer", constraints.prefer, "Devices, backends or kinds to take first")
@@ -179,8 +193,8 @@ inline void check_options(CLI::App& app, Arguments& arguments) {
   app.add_option("--min", arguments.minimums, "A figure to reach, such as memory.read=2.5TB/s")
       ->type_name("NAME=VALUE")
       ->allow_extra_args(false);
-  app.add_option("--tolerance", arguments.tolerance,
-                 "The share by which a figure may miss the baseline's (0.1)");
+  add_share(app, "--tolerance", arguments.tolerance,
+            "The share by which a figure may miss the baseline's (0.1)");
   add_seconds(app, "--budget", arguments.budget, "The most time for the whole check");
 }
 

@@ -53,6 +53,7 @@ int show(const Call& call) {
 int status(const Call& call) {
   const std::vector<Status> all = call.registry.status(call.arguments.devices);
   call.json = json::object{{"devices", array_of(all)}};
+  if (all.empty()) call.page.line("No device was found.");
   for (const Status& one : all) {
     write_title(call.page, call.registry.machine()->device(one.id));
     write_properties(call.page, one.properties);

@@ -46,10 +46,11 @@ int bench(const Call& call) {
     write_ceilings(call.page, device);
   }
   if (arguments.devices.empty()) write_backends(call.page, measured);
+  const auto is_sound = [](const Device& device) { return device.faults.empty(); };
   const bool answered = arguments.devices.empty()
                             ? std::ranges::any_of(measured.devices, has_figures)
                             : std::ranges::all_of(measured.devices, has_figures);
-  return answered && std::ranges::none_of(measured.devices, &Device::faulty) ? 0 : 1;
+  return answered && std::ranges::all_of(measured.devices, is_sound) ? 0 : 1;
 }
 
 int ops(const Call& call) {
@@ -70,7 +71,10 @@ int ops(const Call& call) {
                         : call.registry.support(cases, arguments.devices);
   call.json = support_json(rows);
   write_support(call.page, rows);
-  return arguments.measure && std::ranges::any_of(rows, &SupportRow::wrong_output) ? 1 : 0;
+  if (!arguments.measure) return 0;
+  if (rows.front().devices.empty()) call.remarks.line("sonde: there is no device to measure");
+  return rows.front().devices.empty() || std::ranges::any_of(rows, &SupportRow::wrong_output) ? 1
+                                                                                              : 0;
 }
 
 int compare(const Call& call) {

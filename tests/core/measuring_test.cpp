@@ -1,3 +1,5 @@
+#include <sonde/plugin.h>
+
 #include "core/fixture.hpp"
 
 namespace sonde::test {
@@ -71,6 +73,48 @@ TEST_F(Measuring, AWrongOutputWithdrawsTheEarlierScoreAndNoOther) {
     EXPECT_EQ(stored(ceiling), 0) << ceiling;
     EXPECT_THAT(stored("memory.read"), about(1e12));
   }
+}
+
+TEST_F(Measuring, AFaultIsKeptUntilItsCeilingIsMeasuredAgain) {
+  const auto listed = [&] { return device_in(sandbox.json({"list"}), "fake:0").as_object(); };
+  plugin.live("wrong compute.f32");
+  failed_bench();
+  plugin.live("");
+  sandbox.json({"bench", "--only", "memory.read"});
+  EXPECT_EQ(text_of(listed().at("faults")), R"(["compute.f32"])");
+  EXPECT_THAT(failure_of(sandbox.json({"export"}), "fake:0", "compute.f32"),
+              HasSubstr("wrong output"));
+
+  sandbox.json({"bench"});
+  EXPECT_FALSE(listed().contains("faults"));
+}
+
+TEST_F(Measuring, AnInterruptedRunKeepsWhatItFinished) {
+  plugin.live("on open:memory.read sleep 0.6\non open:launch.latency hang");
+  const std::string script =
+      R"sh("$0" bench & until grep -qs "open .* launch" "$1"; do sleep 0.05; done; kill $!; wait)sh";
+  sandbox.run({"sh", "-c", script, built("bin/sonde"), plugin.path().native() + ".log"});
+  EXPECT_THAT(stored("compute.f32"), about(1e13));
+  EXPECT_THAT(stored("memory.read"), about(1e12));
+}
+
+TEST_F(Measuring, APatternReachesTheDetailsOnlyIfItFitsNothingElse) {
+  plugin.live("ceiling compute.f32.divide 1e12 own " + std::to_string(SONDE_CASE_FULL));
+  const auto divides = [&](const char* pattern) {
+    return figure_of(sandbox.json({"bench", "--only", pattern}), "fake:0", "compute.f32.divide") >
+           0;
+  };
+  EXPECT_FALSE(divides("compute.*"));
+  EXPECT_TRUE(divides("*.divide"));
+  EXPECT_TRUE(divides("COMPUTE.F32.DIVIDE"));
+}
+
+TEST_F(Measuring, TakesTimesAndSharesAsPeopleTypeThem) {
+  sandbox.json({"bench", "--budget", "500ms", "--timeout", "2m"});
+  sandbox.json({"select", "--memory", "14GiB", "--headroom", "10%"});
+  EXPECT_EQ(sandbox.sonde({"select", "--memory", "14GiB", "--headroom", "20%"}).status, 1);
+  EXPECT_EQ(sandbox.sonde({"bench", "--budget", "2 parsecs"}).status, 2);
+  EXPECT_THAT(sandbox.sonde({"help", "bench"}).out, HasSubstr("--sustained"));
 }
 
 TEST_F(Measuring, ARunThatCannotBeTrueGivesNoScore) {

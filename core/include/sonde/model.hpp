@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <sonde/export.hpp>
 #include <sonde/operations.hpp>
 #include <stdexcept>
@@ -112,11 +113,12 @@ struct SONDE_API Device {
   std::string physical;  // The same for every route to one chip.
   Properties properties;
   std::map<std::string, Measurement, std::less<>> measurements;  // Its ceilings.
-  // Only in the answer of a measuring call: the reason for each ceiling that gave no figure, or
-  // under "device", for a device that could not be measured at all.
+  // The reason for each ceiling that gave no figure, or under "device", for a device that could
+  // not be measured at all. Only the faults among them outlast the answer of a measuring call.
   std::map<std::string, std::string, std::less<>> failures;
-  bool faulty = false;  // Among those, something went wrong: it was not only left out.
-  std::string fault;    // The name of the first that did.
+  // Of those, the ones where something went wrong, and that were not only left out. Each is kept
+  // until it is measured again.
+  std::set<std::string, std::less<>> faults;
   // Why a device with no fault was not measured: others have it, or no pattern fits its ceilings.
   enum class Skipped : std::uint8_t { no, busy, unmatched } skipped = Skipped::no;
   std::map<std::string, Sustained, std::less<>> sustained;  // Only in the answer that held them.

@@ -13,14 +13,23 @@ namespace {
 // Rises when the sampling loop or a workload changes so that older figures do not compare.
 constexpr int method_version = 1;
 
-Ceilings read_ceilings(const std::string& path, const platform::LogSink& log) {
-  Ceilings ceilings;
+struct StoredCeilings {
+  Ceilings figures;
+  decltype(Device::failures) faults;
+};
+
+StoredCeilings read_ceilings(const std::string& path, const platform::LogSink& log) {
+  StoredCeilings stored;
   const bool whole = read_cached(path, log, [&](const json::value& content) {
     for (const auto& [name, value] : content.at("measurements").as_object())
-      ceilings.emplace(name, measurement_from(value));
+      stored.figures.emplace(name, measurement_from(value));
+    if (const json::value* faults = content.as_object().if_contains("faults")) {
+      for (const auto& [name, reason] : faults->as_object())
+        stored.faults.emplace(name, string_from(reason));
+    }
   });
-  if (!whole) ceilings.clear();
-  return ceilings;
+  if (!whole) stored = {};
+  return stored;
 }
 
 // Ceilings come from the plugin's own kernels, whatever variant follows the plus.
@@ -60,23 +69,38 @@ std::string CapabilityCache::variant_for(const std::vector<Dependency>& dependen
 }
 
 Ceilings CapabilityCache::ceilings(const std::string& entry) const {
-  Ceilings all = read_ceilings(system_folder_ + "/" + ceilings_name(entry), log_);
-  update(all, own_ceilings(entry));
-  return all;
+  Device device;
+  load(entry, device);
+  return std::move(device.measurements);
 }
 
-Ceilings CapabilityCache::own_ceilings(const std::string& entry) const {
-  return read_ceilings(own_path(ceilings_name(entry)), log_);
+void CapabilityCache::load(const std::string& entry, Device& device) const {
+  StoredCeilings own = read_ceilings(own_path(ceilings_name(entry)), log_);
+  device.measurements = read_ceilings(system_folder_ + "/" + ceilings_name(entry), log_).figures;
+  update(device.measurements, own.figures);
+  device.failures = std::move(own.faults);
+  device.faults.clear();
+  for (const auto& [name, reason] : device.failures) device.faults.insert(name);
 }
 
-void CapabilityCache::store(const std::string& entry, const Device& device,
-                            const Ceilings& ceilings) const {
+// It reads just before it writes: where there are no locks, others may have stored meanwhile.
+void CapabilityCache::add_run(const std::string& entry, const Device& device,
+                              const std::set<std::string>& wrong) const {
+  if (device.measurements.empty() && device.faults.empty()) return;
+  StoredCeilings stored = read_ceilings(own_path(ceilings_name(entry)), log_);
+  for (const std::string& ceiling : wrong) stored.figures.erase(ceiling);
+  update(stored.figures, device.measurements);
+  stored.faults.erase("device");
+  for (const auto& [name, figure] : device.measurements) stored.faults.erase(name);
+  for (const std::string& name : device.faults) stored.faults[name] = device.failures.at(name);
+
   json::object content{{"backend", device.backend},
                        {"key", device.key},
                        {"name", device.name()},
                        {"driver_version", device.properties.text(SONDE_KEY_DRIVER_VERSION)},
                        {"share", device.properties.text(SONDE_KEY_SHARE)}};
-  content["measurements"] = object_of(ceilings);
+  content["measurements"] = object_of(stored.figures);
+  if (!stored.faults.empty()) content["faults"] = object_of(stored.faults);
   write_cached(own_path(ceilings_name(entry)), log_, std::move(content));
 }
 

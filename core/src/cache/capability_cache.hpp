@@ -3,6 +3,7 @@
 
 #include <sonde/model.hpp>
 
+#include "model/figures.hpp"
 #include "model/probe.hpp"
 #include "platform/log.hpp"
 
@@ -10,10 +11,11 @@ namespace sonde {
 
 using Ceilings = std::map<std::string, Measurement, std::less<>>;
 
-// Whether a new measurement takes the place of an older one: a disturbed one never replaces a clean
-// one.
+// Whether a new measurement takes the place of an older one. Other work only ever slows a run, so a
+// disturbed one replaces no clean one, and no better one.
 inline bool supersedes(const Measurement& fresh, const Measurement& old) {
-  return !fresh.disturbed || old.disturbed;
+  return !fresh.disturbed ||
+         (old.disturbed && speed_ratio(fresh.value, old.value, fresh.unit) >= 1);
 }
 
 // Takes each fresh measurement that supersedes the kept one.
@@ -35,8 +37,11 @@ class CapabilityCache {
   static std::string variant_for(const std::vector<Dependency>& dependencies);
 
   Ceilings ceilings(const std::string& entry) const;
-  Ceilings own_ceilings(const std::string& entry) const;  // Without the administrator's.
-  void store(const std::string& entry, const Device& device, const Ceilings& ceilings) const;
+  // Gives the device its ceilings and its faults.
+  void load(const std::string& entry, Device& device) const;
+  // Adds a run's figures and faults to what is stored, and drops the figures that proved `wrong`.
+  void add_run(const std::string& entry, const Device& device,
+               const std::set<std::string>& wrong) const;
   // In a file of their own, which listing devices does not read.
   Operations operations(const std::string& entry) const;
   void store(const std::string& entry, const Operations& operations) const;

@@ -145,7 +145,7 @@ void add_devices(Inventory& inventory, const Settings& settings, const PluginSou
     inventory.routes.push_back(
         {source, probed.part < parts.size() ? parts[probed.part] : Part{}, probed.key,
          CapabilityCache::entry_for(answer.machine, answer.file.version, device) + variant});
-    device.measurements = cache.ceilings(inventory.routes.back().entry);
+    cache.load(inventory.routes.back().entry, device);
   }
 }
 

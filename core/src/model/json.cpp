@@ -208,6 +208,7 @@ json::value to_json(const Device& device) {
   object["properties"] = to_json(device.properties);
   object["measurements"] = object_of(device.measurements);
   object["failures"] = object_of(device.failures);
+  if (!device.faults.empty()) object["faults"] = array_of(device.faults);
   if (!device.sustained.empty()) object["sustained"] = object_of(device.sustained);
   return object;
 }

@@ -4,18 +4,32 @@
 #include "model/figures.hpp"
 #include "model/text.hpp"
 #include "model/units.hpp"
+#include "platform/clock.hpp"
 #include "registry/bench.hpp"
 #include "registry/budget.hpp"
 
 namespace sonde {
 namespace {
 
-bool is_chosen(const Offer& offer, const BenchOptions& options) {
-  if (offer.ceiling.empty()) return false;
-  const auto fits = [&](const std::string& pattern) { return matches(pattern, offer.ceiling); };
-  const bool named = std::ranges::count(options.only, offer.ceiling) > 0;
-  if ((offer.flags & SONDE_CASE_FULL) != 0 && !options.full) return named;
-  return options.only.empty() || std::ranges::any_of(options.only, fits);
+// A pattern reaches the ceilings of --full if it is one's name, or fits none of the others.
+std::vector<const Offer*> chosen_from(const std::vector<Offer>& offers,
+                                      const BenchOptions& options) {
+  const auto is_usual = [](const Offer& offer) { return (offer.flags & SONDE_CASE_FULL) == 0; };
+  std::set<const Offer*> chosen;  // In the plugin's order.
+  for (const std::string& pattern :
+       options.only.empty() ? std::vector<std::string>{"*"} : options.only) {
+    const auto fits = [&](const Offer& offer) {
+      return !offer.ceiling.empty() && matches(pattern, offer.ceiling);
+    };
+    const auto fits_usual = [&](const Offer& offer) { return is_usual(offer) && fits(offer); };
+    const bool reaches_all =
+        options.full || (!options.only.empty() && std::ranges::none_of(offers, fits_usual));
+    for (const Offer& offer : offers) {
+      if (fits(offer) && (reaches_all || is_usual(offer) || offer.ceiling == pattern))
+        chosen.insert(&offer);
+    }
+  }
+  return {chosen.begin(), chosen.end()};
 }
 
 void reject_if_impossible(Attempt& attempt, const Device& device, const std::string& ceiling) {
@@ -35,7 +49,7 @@ bool is_better(const Measurement& one, const Measurement& other) {
 }
 
 void add_attempt(Device& result, const std::string& ceiling, const Attempt& attempt) {
-  if (attempt.faulty && !std::exchange(result.faulty, true)) result.fault = ceiling;
+  if (attempt.faulty) result.faults.insert(ceiling);
   if (attempt.in_use || attempt.owned) result.skipped = Device::Skipped::busy;
   if (attempt.measurement) {
     const auto [kept, added] = result.measurements.try_emplace(ceiling, *attempt.measurement);
@@ -50,22 +64,18 @@ void require_a_match(const std::vector<Offer>& offers, const std::vector<const O
                      const BenchOptions& options, Device& result) {
   if (!chosen.empty()) return;
   std::set<std::string> names;
-  for (const Offer& offer : offers) {
-    if (is_chosen(offer, {})) names.insert(offer.ceiling);
-  }
+  for (const Offer* offer : chosen_from(offers, {})) names.insert(offer->ceiling);
   if (!names.empty()) result.skipped = Device::Skipped::unmatched;
   result.failures["device"] = names.empty() ? "its plugin measures no ceiling"
                                             : "no ceiling matches " + join(options.only, ", ") +
                                                   "; choose from " + join(names, ", ");
 }
 
-// It reads just before it writes: where there are no locks, others may have stored meanwhile.
-void keep_figures(const DeviceSession& session, const Device& result,
-                  const std::set<std::string>& wrong) {
-  Ceilings stored = session.cache().own_ceilings(session.entry());
-  for (const std::string& ceiling : wrong) stored.erase(ceiling);
-  update(stored, result.measurements);
-  session.cache().store(session.entry(), result, stored);
+// So that an interrupted run keeps what it has finished. Another offer may yet better a ceiling.
+void keep_finished(const DeviceSession& session, Device result, const std::set<std::string>& wrong,
+                   std::span<const Offer* const> to_come = {}) {
+  for (const Offer* offer : to_come) result.measurements.erase(offer->ceiling);
+  session.cache().add_run(session.entry(), result, wrong);
 }
 
 }  // namespace
@@ -78,15 +88,15 @@ Device measure_ceilings(DeviceSession& session, BenchOptions options) {
   const Budget budget(options.budget_seconds);
   Device result = session.device();
   result.measurements.clear();
+  result.failures.clear();
+  result.faults.clear();
   // Another process may have measured while this one waited for the device.
   const Ceilings stored = session.cache().ceilings(session.entry());
 
-  std::vector<const Offer*> chosen;
-  for (const Offer& offer : session.offers()) {
-    if (is_chosen(offer, options)) chosen.push_back(&offer);
-  }
+  std::vector<const Offer*> chosen = chosen_from(session.offers(), options);
   if (!session.obstacle().reason.empty()) {
     add_attempt(result, "device", session.obstacle());
+    keep_finished(session, result, {});
     return result;
   }
   require_a_match(session.offers(), chosen, options, result);
@@ -104,12 +114,19 @@ Device measure_ceilings(DeviceSession& session, BenchOptions options) {
   }
 
   std::set<std::string> wrong;
+  platform::Stopwatch unkept;
   for (std::size_t i = 0; i < chosen.size(); ++i) {
+    if (unkept.seconds() > 0.5) {
+      keep_finished(session, result, wrong, std::span(chosen).subspan(i));
+      unkept = {};
+    }
     const Offer& offer = *chosen[i];
+    const bool follows_a_fault = !session.obstacle().reason.empty();
     Attempt attempt =
         i > 0 && budget.is_spent()
             ? Attempt{.reason = "not measured: the budget was spent"}
             : session.measure(offer, budget.fit(session.usual_sampling(), chosen.size() - i));
+    if (follows_a_fault) attempt.faulty = false;
     if (attempt.measurement) reject_if_impossible(attempt, result, offer.ceiling);
     if (attempt.wrong_output) wrong.insert(offer.ceiling);
     add_attempt(result, offer.ceiling, attempt);
@@ -121,6 +138,7 @@ Device measure_ceilings(DeviceSession& session, BenchOptions options) {
     if (!options.sustained_seconds || best == result.measurements.end() ||
         best->second.implementation != offer->implementation)
       continue;
+    keep_finished(session, result, wrong);
     const Attempt ending = sustain(session, *offer, *options.sustained_seconds, result);
     if (ending.wrong_output) {
       wrong.insert(offer->ceiling);
@@ -129,11 +147,10 @@ Device measure_ceilings(DeviceSession& session, BenchOptions options) {
     if (!ending.reason.empty()) add_attempt(result, offer->ceiling, ending);
   }
 
-  if (!result.faulty) {
-    std::erase_if(result.failures,
-                  [&](const auto& failure) { return result.measurements.contains(failure.first); });
-  }
-  if (!result.measurements.empty() || !wrong.empty()) keep_figures(session, result, wrong);
+  std::erase_if(result.failures, [&](const auto& failure) {
+    return result.measurements.contains(failure.first) && !result.faults.contains(failure.first);
+  });
+  keep_finished(session, result, wrong);
   return result;
 }
 

@@ -181,9 +181,9 @@ class Selector {
       if (std::ranges::all_of(named, is_settled)) return;
       const Device result =
           measure_ceilings(session, {.only = ceilings, .budget_seconds = seconds, .reuse = true});
-      if (result.faulty && result.measurements.empty() && !result.failures.empty()) {
+      if (!result.faults.empty() && result.measurements.empty()) {
         states_[result.key].obstacle =
-            "it failed when measured: " + result.failures.begin()->second;
+            "it failed when measured: " + result.failures.at(*result.faults.begin());
       }
       now.measurements = session.cache().ceilings(session.entry());
       if (session.obstacle().reason.empty() && lacks(now, seen)) note_unoffered(session, named);

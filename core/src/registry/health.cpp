@@ -164,10 +164,11 @@ class HealthCheck {
     for (const auto& [name, figure] : result.measurements) trial.readings[name].push_back(figure);
     for (const auto& [name, reason] : result.failures) trial.refusals[name] = reason;
     trial.is_busy = result.skipped == Device::Skipped::busy;
-    if (result.faulty) {
-      trial.faulty_ceiling = result.fault == "device" ? "" : result.fault;
-      trial.fault = result.id() + (trial.faulty_ceiling.empty() ? "" : " " + result.fault) +
-                    " failed: " + result.failures.at(result.fault);
+    if (!result.faults.empty()) {
+      const std::string& fault = *result.faults.begin();
+      trial.faulty_ceiling = fault == "device" ? "" : fault;
+      trial.fault = result.id() + (trial.faulty_ceiling.empty() ? "" : " " + fault) +
+                    " failed: " + result.failures.at(fault);
     } else if (trial.is_busy || result.failures.contains("device")) {
       trial.obstacle = result.failures.begin()->second;
     } else {

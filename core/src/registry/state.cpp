@@ -223,7 +223,7 @@ void Registry::State::measure_each(const std::vector<std::string>& devices, Clai
   auto updated = std::make_shared<Inventory>(*current);
   for (Device& device : updated->machine.devices) {
     const std::string& entry = updated->route_to(device).entry;
-    if (!entry.empty()) device.measurements = cache().ceilings(entry);
+    if (!entry.empty()) cache().load(entry, device);
   }
   replace(std::move(updated));
 } catch (const Cancelled&) {

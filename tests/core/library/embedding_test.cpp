@@ -103,7 +103,7 @@ TEST_F(Embedding, AForkedChildCanGoOnUsingIt) {
   registry.bench();
 
   EXPECT_EQ(in_child([&] {
-              return finds_the_device(registry) && !registry.bench().devices.at(0).faulty;
+              return finds_the_device(registry) && registry.bench().devices.at(0).faults.empty();
             }),
             0);
   EXPECT_TRUE(finds_the_device(registry));

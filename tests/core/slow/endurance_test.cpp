@@ -89,9 +89,13 @@ TEST(Endurance, KillsDamageNoCacheEntry) {
   const Device device;
   const CapabilityCache cache(sandbox.path() / "cache", "", {});
   kill_while_writing(
-      [&](int number) { cache.store("devices/entry", device, {{"c", {.value = 1.0 * number}}}); },
+      [&](int number) {
+        Device run = device;
+        run.measurements = {{"c", {.value = 1.0 * number}}};
+        cache.add_run("devices/entry", run, {});
+      },
       [&](int finished) {
-        const Ceilings stored = cache.own_ceilings("devices/entry");
+        const Ceilings stored = cache.ceilings("devices/entry");
         ASSERT_EQ(stored.size(), 1U);
         EXPECT_THAT(stored.at("c").value - finished, testing::AnyOf(0, 1));
       });
