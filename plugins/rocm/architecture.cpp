@@ -16,6 +16,7 @@ struct MatrixUnits {
   std::string_view processors;  // The start of their names.
   bool is_mfma;
   std::array<std::uint32_t, matrix_types.size()> k;  // 0 for a type that they lack.
+  bool has_sparse = false;  // For their types of 16 bits or fewer, at twice the k.
 };
 
 // clang-format off
@@ -23,13 +24,19 @@ constexpr auto matrix_units = std::to_array<MatrixUnits>({
     //                 f16 bf16 i8  fp8  tf32 f32 f64
     {"gfx908", true,  {16, 8,   16, 0,   0,   4,  0}},
     {"gfx90a", true,  {16, 16,  16, 0,   0,   4,  4}},
-    {"gfx94",  true,  {16, 16,  32, 32,  8,   4,  4}},
+    {"gfx94",  true,  {16, 16,  32, 32,  8,   4,  4}, true},
     {"gfx950", true,  {32, 32,  64, 128, 0,   4,  4}},
     {"gfx110", false, {16, 16,  16, 0,   0,   0,  0}},
     {"gfx115", false, {16, 16,  16, 0,   0,   0,  0}},
-    {"gfx120", false, {16, 16,  16, 16,  0,   0,  0}},
+    {"gfx120", false, {16, 16,  16, 16,  0,   0,  0}, true},
 });
 // clang-format on
+
+const MatrixUnits* units_of(std::string_view processor) {
+  const auto* found = std::ranges::find_if(
+      matrix_units, [&](const MatrixUnits& row) { return processor.starts_with(row.processors); });
+  return found == matrix_units.end() ? nullptr : found;
+}
 
 TypeSupport support_for(std::string_view processor, DataType type) {
   using enum TypeSupport;
@@ -48,13 +55,18 @@ TypeSupport support_for(std::string_view processor, DataType type) {
 
 std::optional<MatrixInstruction> matrix_instruction(std::string_view processor, DataType type) {
   const auto* column = std::ranges::find(matrix_types, type);
-  for (const MatrixUnits& row : matrix_units) {
-    if (column == matrix_types.end() || !processor.starts_with(row.processors)) continue;
-    const std::uint32_t k = row.k.at(column - matrix_types.begin());
-    if (k > 0)
-      return row.is_mfma ? MatrixInstruction{"mfma", 64, k} : MatrixInstruction{"wmma", 32, k};
-  }
-  return std::nullopt;
+  const MatrixUnits* units = units_of(processor);
+  if (column == matrix_types.end() || units == nullptr) return std::nullopt;
+  const std::uint32_t k = units->k.at(column - matrix_types.begin());
+  if (k == 0) return std::nullopt;
+  return units->is_mfma ? MatrixInstruction{"mfma", 64, k} : MatrixInstruction{"wmma", 32, k};
+}
+
+std::optional<MatrixInstruction> sparse_instruction(std::string_view processor, DataType type) {
+  const auto dense = matrix_instruction(processor, type);
+  if (!dense || bytes_of(type) > 2 || !units_of(processor)->has_sparse) return std::nullopt;
+  return MatrixInstruction{dense->family == "mfma" ? "smfmac" : "swmmac", dense->lanes,
+                           2 * dense->k};
 }
 
 bool has_dot_product(std::string_view processor) {
@@ -62,6 +74,12 @@ bool has_dot_product(std::string_view processor) {
                                "gfx909", "gfx90c", "gfx1010", "gfx1013"};
   return std::ranges::none_of(without,
                               [&](const char* start) { return processor.starts_with(start); });
+}
+
+bool is_only_in_apus(std::string_view processor) {
+  constexpr std::array apus{"gfx801",  "gfx810",  "gfx902",  "gfx909",  "gfx90c", "gfx1013",
+                            "gfx1033", "gfx1035", "gfx1036", "gfx1103", "gfx115"};
+  return std::ranges::any_of(apus, [&](const char* start) { return processor.starts_with(start); });
 }
 
 bool has_fnuz_fp8(std::string_view processor) { return processor.starts_with("gfx94"); }

@@ -7,13 +7,16 @@ namespace sonde::rocm {
 
 // The matrix instruction that is the processor's fastest for a type. Each is 16 by 16 by k.
 struct MatrixInstruction {
-  std::string family;  // mfma or wmma.
+  std::string family;  // mfma or wmma; if sparse, smfmac or swmmac.
   std::uint32_t lanes = 0;
   std::uint32_t k = 0;
 };
 std::optional<MatrixInstruction> matrix_instruction(std::string_view processor, DataType type);
+// The same, where A keeps two columns of every four. k counts all four.
+std::optional<MatrixInstruction> sparse_instruction(std::string_view processor, DataType type);
 
 bool has_dot_product(std::string_view processor);
+bool is_only_in_apus(std::string_view processor);
 // CDNA 3's fp8 is FNUZ: the catalogue's bits stand for half as much in it.
 bool has_fnuz_fp8(std::string_view processor);
 

@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <sonde/probing.hpp>
 
+#include "architecture.hpp"
+
 namespace sonde::rocm {
 namespace {
 
@@ -59,8 +61,9 @@ void count_units(Card& card) {
   if (card.compute_units > 0) return;
   // From gfx10 on, HIP counts workgroup processors unless it is told not to.
   const char* mode = std::getenv("GPU_ENABLE_WGP_MODE");
-  const bool counts_pairs =
-      card.target.starts_with("gfx1") && (mode == nullptr || plugin::parse_integer(mode) != 0);
+  const bool is_on = mode == nullptr || std::string_view(mode) == "true" ||
+                     plugin::parse_integer(mode).value_or(0) != 0;
+  const bool counts_pairs = is_on && card.target.starts_with("gfx1");
   card.compute_units = counts_pairs ? 2 * counted : counted;
 }
 
@@ -69,6 +72,11 @@ void count_units(Card& card) {
 std::string Card::processor() const {
   const std::string real = node != nullptr ? node->processor() : "";
   return real.empty() ? code_processor() : real;
+}
+
+// Before 6.1, HIP takes nearly every APU for a card.
+bool Card::is_integrated() const {
+  return has(hipDeviceAttributeIntegrated) || is_only_in_apus(processor());
 }
 
 std::optional<std::int64_t> Card::attribute(hipDeviceAttribute_t which) const {

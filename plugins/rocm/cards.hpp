@@ -23,6 +23,7 @@ struct Card {
   // What HIP loads code for, and what the card is: HSA_OVERRIDE_GFX_VERSION sets them apart.
   std::string code_processor() const { return target.substr(0, target.find(':')); }
   std::string processor() const;
+  bool is_integrated() const;
   // Nothing if the runtime does not know it.
   std::optional<std::int64_t> attribute(hipDeviceAttribute_t which) const;
   bool has(hipDeviceAttribute_t which) const { return attribute(which).value_or(0) != 0; }

@@ -47,7 +47,7 @@ kit::Traits HipDevice::traits() const {
           .l1_bytes = 16 << 10,  // The least of any compute unit.
           .l2_bytes = l2_bytes,
           .last_cache_bytes = last_cache_bytes,
-          .has_own_memory = !card_.has(hipDeviceAttributeIntegrated)};
+          .has_own_memory = !card_.is_integrated()};
 }
 
 std::unique_ptr<kit::Buffer> HipDevice::allocate(std::uint64_t bytes) {

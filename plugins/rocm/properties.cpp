@@ -56,7 +56,6 @@ constexpr auto figure_rows = std::to_array<Row<hipDeviceAttribute_t>>({
 });
 
 constexpr auto flag_rows = std::to_array<Row<hipDeviceAttribute_t>>({
-    {hipDeviceAttributeIntegrated, SONDE_KEY_MEMORY_UNIFIED},
     {hipDeviceAttributeCanMapHostMemory, SONDE_KEY_MEMORY_ZERO_COPY},
     {hipDeviceAttributeConcurrentKernels, SONDE_KEY_CONCURRENT_KERNELS},
     {hipDeviceAttributeIsLargeBar, "rocm.large_bar"},
@@ -108,7 +107,7 @@ void report_attributes(plugin::Report& report, const Card& card) {
 }
 
 void report_memory(plugin::Report& report, const Card& card) {
-  const bool integrated = card.has(hipDeviceAttributeIntegrated);
+  const bool integrated = card.is_integrated();
   std::size_t bytes = 0;
   if (card.hip->hipDeviceTotalMem(&bytes, card.ordinal) == hipSuccess && bytes > 0) {
     for (const char* key : {SONDE_KEY_MEMORY_TOTAL, SONDE_KEY_MEMORY_POOL "global.bytes"})
@@ -117,6 +116,11 @@ void report_memory(plugin::Report& report, const Card& card) {
       report.derive(key, bytes);
   }
   report.set(SONDE_KEY_MEMORY_POOL "global.location", integrated ? "shared" : "device");
+  if (integrated == card.has(hipDeviceAttributeIntegrated)) {
+    report.set(SONDE_KEY_MEMORY_UNIFIED, integrated);
+  } else {
+    report.derive(SONDE_KEY_MEMORY_UNIFIED, integrated);
+  }
   report.derive(SONDE_KEY_MEMORY_PINNED, true);
 
   // A partition is given its whole card's bus, and an APU's figures do not describe the system's.
@@ -186,7 +190,7 @@ void report_card(plugin::Report& report, const Card& card) {
     if (card.key == card.unique_id) report_unique_id(report, card.unique_id);
   }
   report.set(SONDE_KEY_NAME, card.name);  // Empty for a card that libdrm's list lacks.
-  report.set(SONDE_KEY_KIND, card.has(hipDeviceAttributeIntegrated) ? "integrated" : "discrete");
+  report.set(SONDE_KEY_KIND, card.is_integrated() ? "integrated" : "discrete");
   report.set(SONDE_KEY_SHARE, share_of(card.node));
   report.set(SONDE_KEY_TORCH, "cuda:" + std::to_string(card.ordinal));
   // This mask leaves a scheduler's ROCR_VISIBLE_DEVICES in force, and overrides CUDA's.
@@ -211,7 +215,7 @@ void report_links(plugin::Report& report, const Card& card, const std::vector<Ca
   }
   if (card.node == nullptr) return;
   // Its own link to a processor comes before those that pass through one.
-  bool has_host = card.has(hipDeviceAttributeIntegrated);
+  bool has_host = card.is_integrated();
   for (const Link& link : card.node->links()) {
     const bool to_host = std::ranges::count(nodes, link.to_node, &Node::number) == 0;
     if (to_host ? std::exchange(has_host, true) : !keys_by_node.contains(link.to_node)) continue;

@@ -2,13 +2,13 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
 #include <mutex>
 #include <set>
 #include <sonde/probing.hpp>
 #include <utility>
 
 #include "probe.hpp"
+#include "throttling.hpp"
 
 namespace sonde::rocm {
 namespace {
@@ -16,37 +16,12 @@ namespace {
 std::mutex used_mutex;
 std::set<std::string> used_here;
 
-// From gpu_metrics 1.3, the one layout of discrete cards whose reasons are the same on every chip.
-std::string throttling_of(const Node& node) {
-  struct Metrics {
-    std::uint16_t bytes;
-    std::uint8_t format, content;
-    std::array<std::uint8_t, 108> others;
-    std::uint64_t reasons;
-  } metrics{};
-  const std::string file = plugin::read_text(node.card_folder() + "/gpu_metrics").value_or("");
-  if (file.size() < sizeof metrics) return {};
-  std::memcpy(&metrics, file.data(), sizeof metrics);
-  if (metrics.format != 1 || metrics.content != 3) return {};
-  constexpr std::uint64_t hot_spot = 1ULL << 36;  // RDNA 3 sets it even when cold.
-  constexpr auto reasons = std::to_array<std::pair<std::uint64_t, const char*>>({
-      {0xFF, "power cap"},
-      {0xFFULL << 16, "current limit"},
-      {0xFFFFULL << 32 & ~hot_spot, "thermal"},
-  });
-  std::string text;
-  for (const auto& [bits, reason] : reasons) {
-    if ((metrics.reasons & bits) != 0) text += (text.empty() ? "" : ", ") + std::string(reason);
-  }
-  return text;
-}
-
 void report_sensors(plugin::Report& report, const Node& node) {
   const std::string card = node.card_folder();
   const auto percent = read_integer(card + "/gpu_busy_percent");
   if (percent >= 0 && percent <= 100 && !node.is_partition)
     report.set(SONDE_KEY_LOAD, *percent / 100.0);
-  report.set(SONDE_KEY_THROTTLING, throttling_of(node));
+  report.set(SONDE_KEY_THROTTLING, read_throttling(card + "/gpu_metrics", percent != 0));
   const auto report_positive = [&](const char* key, const std::string& path) {
     if (const auto value = read_integer(path); value > 0) report.set(key, *value);
   };

@@ -11,13 +11,6 @@
 namespace sonde::rocm {
 namespace {
 
-std::string hexadecimal(std::uint64_t value, std::size_t least_digits = 1) {
-  std::string text;
-  for (; value > 0 || text.size() < least_digits; value /= 16)
-    text.insert(text.begin(), "0123456789abcdef"[value % 16]);
-  return text;
-}
-
 // KFD numbers a card's partitions in the bits of the PCI function.
 std::uint64_t function_of(const Node& node) { return node.figures["location_id"] % 8; }
 std::uint64_t slot_of(const Node& node) {
@@ -151,6 +144,13 @@ std::vector<Node> read_topology() {
   std::ranges::sort(nodes, {}, &Node::number);
   for (Node& node : nodes) identify(node, nodes);
   return nodes;
+}
+
+std::string hexadecimal(std::uint64_t value, std::size_t least_digits) {
+  std::string text;
+  for (; value > 0 || text.size() < least_digits; value /= 16)
+    text.insert(text.begin(), "0123456789abcdef"[value % 16]);
+  return text;
 }
 
 std::vector<std::string> names_in(const std::string& folder) {

@@ -57,6 +57,7 @@ struct Node {
 // In the order in which ROCm counts them.
 std::vector<Node> read_topology();
 
+std::string hexadecimal(std::uint64_t value, std::size_t least_digits = 1);
 // Empty if the folder is missing.
 std::vector<std::string> names_in(const std::string& folder);
 std::optional<std::int64_t> read_integer(const std::string& path);

@@ -13,6 +13,10 @@ inline constexpr unsigned a_fragments = 2;
 inline constexpr unsigned b_fragments = 4;
 inline constexpr unsigned steps = 128;
 
+// A sparse instruction's index: for each four columns of A, the two that are kept, in two bits
+// each.
+inline constexpr short even_columns = static_cast<short>(0b10'00 * 0x1111);
+
 }  // namespace sonde::rocm::tiles
 
 #endif

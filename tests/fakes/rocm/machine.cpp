@@ -1,5 +1,6 @@
 #include "machine.hpp"
 
+#include <cstring>
 #include <filesystem>
 #include <iomanip>
 #include <sstream>
@@ -48,16 +49,51 @@ std::vector<Gpu> open_gpus() {
   return all;
 }
 
-std::vector<Gpu> masked(const std::vector<Gpu>& all, const char* mask) {
+std::vector<int> named_by(const std::vector<Gpu>& all, const std::string& start, bool any_case) {
+  std::vector<int> found;
+  for (int i = 0; i < std::ssize(all); ++i) {
+    const std::string name = "GPU-" + all[i].unique_id();
+    if ((any_case ? strncasecmp : strncmp)(name.c_str(), start.c_str(), start.size()) == 0)
+      found.push_back(i);
+  }
+  return found;
+}
+
+// After ROCr's RvdFilter.
+std::vector<Gpu> masked_by_rocr(const std::vector<Gpu>& all, const char* mask) {
   if (mask == nullptr) return all;
   std::vector<Gpu> left;
+  std::set<int> seen;
   std::istringstream list(mask);
   for (std::string word; std::getline(list, word, ',');) {
-    const std::size_t before = left.size();
-    for (std::size_t i = 0; i < all.size() && left.size() == before; ++i) {
-      if (word == std::to_string(i) || word == "GPU-" + all[i].unique_id()) left.push_back(all[i]);
+    std::istringstream(word) >> word;
+    int index = -1;
+    std::istringstream number(word);
+    if (!(number >> std::setbase(0) >> index) || !number.eof()) {
+      const std::vector<int> found = named_by(all, word, true);
+      index = word.size() > 4 && found.size() == 1 ? found[0] : -1;
     }
-    if (left.size() == before) break;
+    if (index < 0 || index >= std::ssize(all) || !seen.insert(index).second) break;
+    left.push_back(all[index]);
+  }
+  return left;
+}
+
+// After CLR's Device::init.
+std::vector<Gpu> masked_by_hip(const std::vector<Gpu>& all, const char* mask) {
+  if (mask == nullptr) return all;
+  std::string text = mask;
+  if (text.starts_with('"')) std::istringstream(mask) >> std::quoted(text);
+  std::vector<Gpu> left;
+  std::set<int> seen;
+  std::istringstream list(text);
+  for (std::string word; std::getline(list, word, ',');) {
+    const std::vector<int> found = named_by(all, word, false);
+    if (word.starts_with("GPU-") && !found.empty()) word = std::to_string(found[0]);
+    int index = -1;
+    std::istringstream(word) >> index;
+    if (index < 0 || index >= std::ssize(all) || word != std::to_string(index)) break;
+    if (seen.insert(index).second) left.push_back(all[index]);
   }
   return left;
 }
@@ -106,8 +142,8 @@ bool Gpu::owns(const void* address, std::size_t bytes) const {
 std::vector<Gpu>& gpus() {
   static std::vector<Gpu> shown = [] {
     const char* own = std::getenv("HIP_VISIBLE_DEVICES");
-    return masked(masked(open_gpus(), std::getenv("ROCR_VISIBLE_DEVICES")),
-                  own != nullptr ? own : std::getenv("CUDA_VISIBLE_DEVICES"));
+    return masked_by_hip(masked_by_rocr(open_gpus(), std::getenv("ROCR_VISIBLE_DEVICES")),
+                         own != nullptr ? own : std::getenv("CUDA_VISIBLE_DEVICES"));
   }();
   return shown;
 }

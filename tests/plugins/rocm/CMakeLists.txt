@@ -2,7 +2,8 @@ add_subdirectory(../../fakes/rocm fake)
 
 sonde_add_test(rocm api_test.cpp bench_test.cpp code_test.cpp drivers_test.cpp probe_test.cpp recorded_test.cpp
   LINK sonde_fake_rocm NEEDS sonde_cli)
-target_compile_definitions(rocm_test PRIVATE SONDE_CLANG="${SONDE_CLANG}")
+target_compile_definitions(rocm_test PRIVATE SONDE_CLANG="${SONDE_CLANG}" SONDE_KERNEL_DIR="${SONDE_KERNEL_DIR}"
+  SONDE_MATRIX_SOURCE="${PROJECT_SOURCE_DIR}/plugins/rocm/kernels/matrix.hip")
 
 # See cuda/api_check.cmake. -DSONDE_HIP_INCLUDE=FOLDER compares with another release's headers.
 find_path(SONDE_HIP_INCLUDE hip/hip_runtime_api.h)
@@ -30,6 +31,9 @@ if(SONDE_HIP_INCLUDE)
   endforeach()
   target_compile_definitions(describe_hip_vendor PRIVATE __HIP_PLATFORM_AMD__)
 endif()
+
+sonde_add_test(rocm_throttling throttling_test.cpp ${PROJECT_SOURCE_DIR}/plugins/rocm/throttling.cpp LINK sonde_sdk)
+target_include_directories(rocm_throttling_test PRIVATE ${PROJECT_SOURCE_DIR}/plugins/rocm)
 
 sonde_add_test(rocm_matrix matrix_model_test.cpp ${PROJECT_SOURCE_DIR}/plugins/rocm/architecture.cpp
   LINK sonde_verify Sonde::kit)

@@ -35,6 +35,21 @@ TEST_F(Bench, VerifiesEveryPortableCeilingAndLeavesNothingBehind) {
                                          Not(HasSubstr("hipblaslt"))));
 }
 
+TEST_F(Bench, VerifiesNarrowIntegersAndAtomics) {
+  fake.set({{"attribute.57", "128"}});
+  const std::vector<std::string> ceilings{"compute.i16", "compute.i8.multiply", "atomic.add"};
+  expect_ceilings_verify(sandbox, only(ceilings, {"rocm:0"}), ceilings);
+}
+
+TEST_F(Bench, GemmIsMeasuredWhereHipblasLtLoads) {
+  fake.put(0, {.compute_units = 2, .memory_bytes = 8 << 20, .l3_kibibytes = 2048});
+  const std::vector<std::string> ceilings{"gemm.f16", "gemm.fp8", "gemm.i8"};
+  expect_ceilings_verify(sandbox, only(ceilings, {"rocm:0"}), ceilings);
+  use_hip(5);
+  EXPECT_THAT(serialize(ask({"bench", "rocm:0", "--only", "gemm.f64", "--only", "launch.latency"})),
+              Not(HasSubstr("gemm.f64")));
+}
+
 TEST_F(Bench, RatesAreTheWorkOverTheDevicesOwnTimeUnderEveryRelease) {
   for (const int major : {5, 6, 7}) {
     use_hip(major);

@@ -54,14 +54,18 @@ TEST_F(Code, EachProcessorGetsItsMatrixInstructionsAndNoFakedResult) {
   const std::map<std::string, std::string> kernels = {
       {"gfx906", ""},
       {"gfx1030", ""},
-      {"gfx908", "mfma_bf16_k8 mfma_f16_k16 mfma_i8_k16 "},
-      {"gfx90a", "mfma_bf16_k16 mfma_f16_k16 mfma_f64_k4 mfma_i8_k16 "},
-      {"gfx942", "mfma_bf16_k16 mfma_f16_k16 mfma_f64_k4 mfma_fp8_k32 mfma_i8_k32 mfma_tf32_k8 "},
+      {"gfx908", "mfma_bf16_k8 mfma_f16_k16 mfma_f32_k4 mfma_i8_k16 "},
+      {"gfx90a", "mfma_bf16_k16 mfma_f16_k16 mfma_f32_k4 mfma_f64_k4 mfma_i8_k16 "},
+      {"gfx942",
+       "mfma_bf16_k16 mfma_f16_k16 mfma_f32_k4 mfma_f64_k4 mfma_fp8_k32 mfma_i8_k32 mfma_tf32_k8 "
+       "smfmac_bf16_k32 smfmac_f16_k32 smfmac_fp8_k64 smfmac_i8_k64 "},
       {"gfx1100", "wmma_bf16_k16 wmma_f16_k16 wmma_i8_k16 "},
-      {"gfx1201", "wmma_bf16_k16 wmma_f16_k16 wmma_fp8_k16 wmma_i8_k16 "}};
+      {"gfx1201",
+       "swmmac_bf16_k32 swmmac_f16_k32 swmmac_fp8_k32 swmmac_i8_k32 "
+       "wmma_bf16_k16 wmma_f16_k16 wmma_fp8_k16 wmma_i8_k16 "}};
   for (const auto& [processor, expected] : kernels) {
     play(processor);
-    sandbox.sonde({"bench", "rocm:0", "--only", "matrix.*", "--refresh"});
+    sandbox.sonde({"bench", "rocm:0", "--only", "matrix.*", "--full", "--refresh"});
     std::set<std::string> launched;
     std::istringstream log(take_log());
     for (std::string line; std::getline(log, line);) {
@@ -69,6 +73,33 @@ TEST_F(Code, EachProcessorGetsItsMatrixInstructionsAndNoFakedResult) {
     }
     EXPECT_EQ(std::accumulate(launched.begin(), launched.end(), std::string()), expected);
     EXPECT_TRUE(probed().at("measurements").as_object().empty());
+  }
+}
+
+// Copying the sums between kinds of register would take issue slots from the matrix units.
+TEST_F(Code, NoOtherVectorInstructionIsInAMatrixKernelsLoop) {
+  for (const std::string processor : {"gfx908", "gfx90a", "gfx942", "gfx1102", "gfx1200"}) {
+    std::istringstream assembly(
+        sandbox
+            .run({SONDE_CLANG, "-x", "hip", "--offload-device-only", "-nogpuinc", "-nogpulib",
+                  "--offload-arch=" + processor, "-std=c++17", "-O3", "-I", SONDE_KERNEL_DIR, "-S",
+                  "-o", "-", SONDE_MATRIX_SOURCE})
+            .out);
+    int loops = 0;
+    std::multiset<std::string> block;
+    for (std::string word; assembly >> word;) {
+      if (word.starts_with(".LBB") && word.ends_with(":")) block.clear();
+      if (word.starts_with("v_")) block.insert(word);
+      if (!word.starts_with("s_cbranch")) continue;
+      const auto product = std::ranges::find_if(
+          block, [](const std::string& name) { return contains(name, "_16x16x"); });
+      if (product != block.end()) {
+        EXPECT_EQ(block.count(*product), block.size()) << *product << " on " << processor;
+        ++loops;
+      }
+      block.clear();
+    }
+    EXPECT_GE(loops, 3) << processor;
   }
 }
 

@@ -89,13 +89,24 @@ TEST_F(Probe, WhatIsUnknownIsAbsent) {
 }
 
 TEST_F(Probe, AnApuSharesTheSystemsMemory) {
-  fake.add({.gfx_target_version = 110003});
-  fake.set({{"attribute.16", "1"}});
-  expect_properties(probed(), {{"device.kind", "integrated"},
-                               {"memory.unified", true},
-                               {"memory.pool.global.location", "shared"},
-                               {"theory.memory.read", nullptr},
-                               {"link.host.kind", nullptr}});
+  fake.add({});
+  // HIP says so of an MI300A. Before 6.1 it denies it of a Radeon 780M.
+  for (const auto& [version, answer] : {std::pair(90402, "1"), std::pair(110003, "0")}) {
+    fake.put(0, {.gfx_target_version = version});
+    fake.set({{"attribute.16", answer}});
+    expect_properties(probed(), {{"device.kind", "integrated"},
+                                 {"memory.unified", true},
+                                 {"memory.pool.global.location", "shared"},
+                                 {"theory.memory.read", nullptr},
+                                 {"link.host.kind", nullptr}});
+  }
+}
+
+TEST_F(Probe, VegasApusHavePeaks) {
+  fake.add({.gfx_target_version = 90012, .compute_units = 7, .mhz = 1600});  // Renoir.
+  expect_properties(probed(), {{"theory.compute.f32", 1434e9},
+                               {"theory.compute.f16", 2867e9},
+                               {"theory.compute.f64", 89.6e9}});
 }
 
 TEST_F(Probe, CardsWithEqualOrNoIdsAreKnownByAddress) {
@@ -127,6 +138,35 @@ TEST_F(Probe, TheThreeMasksAreObeyedInTurnWithoutARefresh) {
     sandbox.environment["HIP_VISIBLE_DEVICES"] =
         property_of(last, "visibility.HIP_VISIBLE_DEVICES").as_string();
     EXPECT_THAT(keys(), ElementsAre(expected.back()));
+  }
+}
+
+TEST_F(Probe, RocrAndHipEachReadAMaskInTheirOwnWay) {
+  for (int i = 0; i < 3; ++i) fake.add({});
+  struct Row {
+    std::string mask;
+    std::vector<int> to_rocr, to_hip;
+  };
+  const std::vector<Row> rows = {{"1,1,2", {1}, {1, 2}},
+                                 {"0, 2", {0, 2}, {0}},
+                                 {"1,02", {1, 2}, {1}},
+                                 {"1,0x2", {1, 2}, {1}},
+                                 {"1,gpu-00000000000000A2", {1, 2}, {1}},
+                                 {"1,GPU-000", {1}, {1, 0}},
+                                 {"\"2,0\"", {}, {2, 0}}};
+  for (const auto& [mask, to_rocr, to_hip] : rows) {
+    for (const auto& [variable, cards] :
+         {std::pair("ROCR_VISIBLE_DEVICES", to_rocr), std::pair("HIP_VISIBLE_DEVICES", to_hip)}) {
+      sandbox.environment[variable] = mask;
+      std::vector<std::string> expected(cards.size());
+      std::ranges::transform(cards, expected.begin(), key_of);
+      EXPECT_EQ(keys(), expected) << variable << "=" << mask;
+      // It has this only if it foresaw what HIP would show.
+      if (!cards.empty()) {
+        EXPECT_NE(property_of(probed(), "visibility.HIP_VISIBLE_DEVICES"), nullptr) << mask;
+      }
+      sandbox.environment.erase(variable);
+    }
   }
 }
 
