@@ -87,11 +87,10 @@ void check_wave(const char* processor, DataType type) {
   const auto look_up = Mma::is_sparse ? rocm::sparse_instruction : rocm::matrix_instruction;
   const rocm::MatrixInstruction instruction = look_up(processor, type).value();
   for (u32 seed = 1; seed <= 3; ++seed) {
-    TileTrial trial(type,
-                    {1, instruction.lanes, 16 * tiles::a_fragments, 16 * tiles::b_fragments,
-                     instruction.k, tiles::steps},
-                    seed);
-    if (Mma::is_sparse) trial.wanted.operation = "sparse_product";  // Its A is the first half.
+    const TileTrial trial(type,
+                          {1, instruction.lanes, 16 * tiles::a_fragments, 16 * tiles::b_fragments,
+                           instruction.k, tiles::steps},
+                          seed, Mma::is_sparse ? "sparse_product" : "tile_product");
     Mma mma{type};
     ASSERT_EQ(instruction.k, mma.per_lane * Mma::parts) << processor;
     std::vector<typename Mma::Sum> sums(instruction.lanes);
