@@ -20,9 +20,9 @@ sonde_plugin_entry_fn load_entry(const std::string& path) {
   } catch (const std::system_error& error) {
     // Boost wraps the loader's reason in words of its own, and an unrelated errno.
     std::string reason = error.what();
-    if (const std::size_t start = reason.find("dlerror: "); start != std::string::npos) {
-      reason = reason.substr(start + 9, reason.rfind(')') - start - 9);
-    }
+    const std::string_view mark = "dlerror system message: ";
+    if (const std::size_t at = reason.find(mark); at != std::string::npos)
+      reason = reason.substr(at + mark.size(), reason.rfind(')') - at - mark.size());
     if (reason.starts_with(path + ": ")) reason.erase(0, path.size() + 2);
     throw std::runtime_error("it does not load: " + reason);
   }

@@ -43,7 +43,7 @@ TEST_F(Discovery, ARefusedFileHasItsPathAndReason) {
     plugin.script(script);
     expect_refused(reason);
   }
-  for (const auto& [content, reason] : {Row{"Just some text.", "does not load"},
+  for (const auto& [content, reason] : {Row{"Just some text.", "it does not load: file too short"},
                                         {read_file(built("tests/fakes/plugins/libnot_a_plugin.so")),
                                          "does not export sonde_plugin_entry"},
                                         {read_file(built("tests/fakes/plugins/needy_plugin.so")),
