@@ -9,7 +9,7 @@
 #include "cache/packed_operations.hpp"
 #include "discovery/physical.hpp"
 #include "model/text.hpp"
-#include "records/fit_store.hpp"
+#include "registry/fit_store.hpp"
 
 namespace sonde {
 namespace {

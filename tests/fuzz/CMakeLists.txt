@@ -4,7 +4,7 @@ file(GLOB readers CONFIGURE_DEPENDS ${core}/model/*.cpp ${core}/records/*.cpp ${
   ${core}/snapshot/*.cpp ${core}/fleet/*.cpp ${core}/platform/${SONDE_SYSTEM}/*.cpp)
 add_library(sonde_readers STATIC ${readers}
   ${core}/platform/files.cpp ${core}/platform/system.cpp
-  ${core}/cache/packed_operations.cpp ${core}/cache/stored_json.cpp
+  ${core}/cache/packed_operations.cpp ${core}/cache/stored_json.cpp ${core}/registry/fit_store.cpp
   ${core}/discovery/nameless.cpp ${core}/discovery/physical.cpp)
 target_include_directories(sonde_readers PUBLIC ${core} ${core}/../include)
 target_link_libraries(sonde_readers PUBLIC sonde_catalogue sonde_compose sonde_json)

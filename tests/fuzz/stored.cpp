@@ -5,8 +5,8 @@
 #include "cache/packed_operations.hpp"
 #include "model/text.hpp"
 #include "platform/files.hpp"
-#include "records/fit_store.hpp"
 #include "records/host_data.hpp"
+#include "registry/fit_store.hpp"
 #include "round_trip.hpp"
 
 namespace sonde::test {

@@ -104,6 +104,26 @@ void CapabilityCache::add_run(const std::string& entry, const Device& device,
   write_cached(own_path(ceilings_name(entry)), log_, std::move(content));
 }
 
+void CapabilityCache::read_either(const std::string& name,
+                                  const std::function<void(const json::value&)>& read) const {
+  if (!read_cached(own_path(name), log_, read))
+    read_cached(system_folder_ + "/" + name, log_, read);
+}
+
+std::optional<std::vector<Offer>> CapabilityCache::ceiling_offers(const std::string& entry) const {
+  std::optional<std::vector<Offer>> offers;
+  read_either(entry + ".offers.json", [&](const json::value& content) {
+    offers = vector_from(content.at("offers"), offer_from);
+  });
+  return offers;
+}
+
+void CapabilityCache::store_ceiling_offers(const std::string& entry,
+                                           std::vector<Offer> offers) const {
+  std::erase_if(offers, [](const Offer& offer) { return offer.ceiling.empty(); });
+  write_cached(own_path(entry + ".offers.json"), log_, json::object{{"offers", array_of(offers)}});
+}
+
 Operations CapabilityCache::operations(const std::string& entry) const {
   Operations operations;
   const auto read = [&](const json::value& content) {
@@ -111,9 +131,7 @@ Operations CapabilityCache::operations(const std::string& entry) const {
     if (libraries == nullptr || are_unchanged(libraries->as_object()))
       operations = unpacked_operations(content);
   };
-  const std::string name = entry + ".operations.json";
-  if (!read_cached(own_path(name), log_, read))
-    read_cached(system_folder_ + "/" + name, log_, read);
+  read_either(entry + ".operations.json", read);
   return operations;
 }
 

@@ -45,6 +45,9 @@ class CapabilityCache {
   // In a file of their own, which listing devices does not read.
   Operations operations(const std::string& entry) const;
   void store(const std::string& entry, const Operations& operations) const;
+  // The ceilings that the device offered when they were last measured. Nothing before that.
+  std::optional<std::vector<Offer>> ceiling_offers(const std::string& entry) const;
+  void store_ceiling_offers(const std::string& entry, std::vector<Offer> offers) const;
   // Operations that are stored from now on hold until one of these changes.
   void depend_on(const json::object& libraries) {
     libraries_.insert(libraries.begin(), libraries.end());
@@ -55,6 +58,9 @@ class CapabilityCache {
   std::string lock_path(const Device& device) const;
 
  private:
+  // From the administrator's folder, if the user's lacks it.
+  void read_either(const std::string& name,
+                   const std::function<void(const json::value&)>& read) const;
   std::string own_path(const std::string& name) const {
     return folder_.empty() ? "" : folder_ + "/" + name;
   }

@@ -51,6 +51,10 @@ std::optional<std::string> read_whole(const std::string& path, std::size_t limit
     const ssize_t size = uninterrupted([&] { return read(file.get(), block, wanted); });
     if (size < 0) return std::nullopt;
     if (size == 0) break;
+    // Only a large file is worth asking the size of.
+    if (struct stat about{};
+        content.empty() && size == sizeof block && fstat(file.get(), &about) == 0)
+      content.reserve(std::min(limit, static_cast<std::size_t>(about.st_size)));
     content.append(block, static_cast<std::size_t>(size));
   }
   return content;

@@ -28,12 +28,13 @@ void calibrate_matmul(DeviceSession& session, DataType type, double budget_secon
   if (!stored.offered || std::ranges::count_if(stored.timings, is_calibration) >=
                              std::ptrdiff_t{TimingModel::least_points})
     return;
-  session.offers();
 
   std::map<std::string, double> best_ratios;
   for (const Case& offer : *stored.offered) {
     if (answers(offer, kind)) best_ratios[offer.implementation] = HUGE_VAL;
   }
+  if (best_ratios.empty()) return;
+  session.offers();
   Device device = session.device();
   device.measurements = session.cache().ceilings(session.entry());
   const Roofline roofline(device, *find_operation(kind.operation), type);

@@ -78,6 +78,23 @@ void keep_finished(const DeviceSession& session, Device result, const std::set<s
   session.cache().add_run(session.entry(), result, wrong);
 }
 
+// Each ceiling by the implementation that gave its best figure.
+void sustain_each(DeviceSession& session, const std::vector<const Offer*>& chosen, double seconds,
+                  Device& result, std::set<std::string>& wrong) {
+  for (const Offer* offer : chosen) {
+    const auto best = result.measurements.find(offer->ceiling);
+    if (best == result.measurements.end() || best->second.implementation != offer->implementation)
+      continue;
+    keep_finished(session, result, wrong);
+    const Attempt ending = sustain(session, *offer, seconds, result);
+    if (ending.wrong_output) {
+      wrong.insert(offer->ceiling);
+      result.measurements.erase(best);
+    }
+    if (!ending.reason.empty()) add_attempt(result, offer->ceiling, ending);
+  }
+}
+
 }  // namespace
 
 Device measure_ceilings(DeviceSession& session, BenchOptions options) {
@@ -93,20 +110,34 @@ Device measure_ceilings(DeviceSession& session, BenchOptions options) {
   // Another process may have measured while this one waited for the device.
   const Ceilings stored = session.cache().ceilings(session.entry());
 
+  const auto is_settled = [&](const Offer* offer) {
+    const auto known = stored.find(offer->ceiling);
+    if (!options.reuse || known == stored.end()) return false;
+    // A disturbed figure that came meanwhile is as good as this process would get.
+    return !known->second.disturbed ||
+           session.device().measured(known->first) != known->second.value;
+  };
+  // Opening a device loads its driver, so what a sound one offered last time says if that is
+  // needed.
+  const bool may_stay_closed = options.reuse && session.device().faults.empty();
+  if (const auto offers =
+          may_stay_closed ? session.cache().ceiling_offers(session.entry()) : std::nullopt) {
+    const std::vector<const Offer*> chosen = chosen_from(*offers, options);
+    if (std::ranges::all_of(chosen, is_settled)) {
+      require_a_match(*offers, chosen, options, result);
+      return result;
+    }
+  }
+
   std::vector<const Offer*> chosen = chosen_from(session.offers(), options);
   if (!session.obstacle().reason.empty()) {
     add_attempt(result, "device", session.obstacle());
     keep_finished(session, result, {});
     return result;
   }
+  session.cache().store_ceiling_offers(session.entry(), session.offers());
   require_a_match(session.offers(), chosen, options, result);
-  std::erase_if(chosen, [&](const Offer* offer) {
-    const auto known = stored.find(offer->ceiling);
-    if (!options.reuse || known == stored.end()) return false;
-    // A disturbed figure that came meanwhile is as good as this process would get.
-    return !known->second.disturbed ||
-           session.device().measured(known->first) != known->second.value;
-  });
+  std::erase_if(chosen, is_settled);
   // On a busy machine, measuring disturbed figures again could take every budget.
   if (options.reuse) {
     std::ranges::stable_partition(
@@ -133,19 +164,8 @@ Device measure_ceilings(DeviceSession& session, BenchOptions options) {
   }
 
   // Last, so that every burst was measured on a device that was still cool.
-  for (const Offer* offer : chosen) {
-    const auto best = result.measurements.find(offer->ceiling);
-    if (!options.sustained_seconds || best == result.measurements.end() ||
-        best->second.implementation != offer->implementation)
-      continue;
-    keep_finished(session, result, wrong);
-    const Attempt ending = sustain(session, *offer, *options.sustained_seconds, result);
-    if (ending.wrong_output) {
-      wrong.insert(offer->ceiling);
-      result.measurements.erase(best);
-    }
-    if (!ending.reason.empty()) add_attempt(result, offer->ceiling, ending);
-  }
+  if (options.sustained_seconds)
+    sustain_each(session, chosen, *options.sustained_seconds, result, wrong);
 
   std::erase_if(result.failures, [&](const auto& failure) {
     return result.measurements.contains(failure.first) && !result.faults.contains(failure.first);

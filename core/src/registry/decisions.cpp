@@ -30,12 +30,13 @@ Selection choose_with(const Evidence& evidence, const Job& job, const Constraint
     if (const auto found = known.find(profile.device.key); found != known.end())
       live[&profile] = found->second;
   }
-  for (const auto& [name, bytes] : constraints.free_memory) {
-    // Memory belongs to the chip, whichever route the host named it by.
-    const std::string& chip = evidence.profile(name).device.physical;
-    for (const Profile& profile : evidence.profiles) {
-      if (profile.device.physical == chip) live[&profile].free_bytes = bytes;
-    }
+  // Memory belongs to the chip, whichever route the host named it by.
+  std::map<std::string_view, std::uint64_t> free_bytes;
+  for (const auto& [name, bytes] : constraints.free_memory)
+    free_bytes[evidence.profile(name).device.physical] = bytes;
+  for (const Profile& profile : evidence.profiles) {
+    if (const auto found = free_bytes.find(profile.device.physical); found != free_bytes.end())
+      live[&profile].free_bytes = found->second;
   }
   return choose(evidence, job, constraints, live);
 }
@@ -47,25 +48,6 @@ std::vector<Case> cases_of(const Job& job, bool shaped_only) {
       cases.push_back(step.what);
   }
   return cases;
-}
-
-bool is_refused(const Operations& operations, const std::string& ceiling) {
-  return std::ranges::any_of(operations.refusals, [&](const Refusal& refusal) {
-    return refusal.what.operation == ceiling;
-  });
-}
-
-// A ceiling that a device's types promise and its plugin does not offer is kept as a refusal, so
-// that the device is not opened again to look for it.
-void note_unoffered(DeviceSession& session, const std::vector<std::string>& ceilings) {
-  Operations stored = session.cache().operations(session.entry());
-  const std::size_t before = stored.refusals.size();
-  for (const std::string& name : ceilings) {
-    if (std::ranges::count(session.offers(), name, &Offer::ceiling) == 0 &&
-        !is_refused(stored, name))
-      stored.refusals.push_back({{name}, "its plugin does not offer it"});
-  }
-  if (stored.refusals.size() > before) session.cache().store(session.entry(), stored);
 }
 
 // One selection, with the measuring that its budget allows.
@@ -112,9 +94,9 @@ class Selector {
       states_[keys[i]] = live_state_in(all[i]);
       // No other route to that chip is any freer.
       if (!all[i].properties.flag(SONDE_KEY_BUSY)) continue;
+      const std::string& chip = evidence->profile(keys[i]).device.physical;
       for (const Profile& other : evidence->profiles) {
-        if (other.device.physical == evidence->profile(keys[i]).device.physical)
-          states_[other.device.key] = states_[keys[i]];
+        if (other.device.physical == chip) states_[other.device.key] = states_[keys[i]];
       }
     }
     return true;
@@ -140,10 +122,6 @@ class Selector {
     std::vector<std::string> ceilings = ceilings_for(cases);
     const bool moves = job_.bytes_to_device > 0 || job_.bytes_to_host > 0;
     if (moves) ceilings.insert(ceilings.end(), {SONDE_CEILING_TO_DEVICE, SONDE_CEILING_TO_HOST});
-
-    std::vector<std::string> named = ceilings;
-    std::erase_if(named,
-                  [](const std::string& name) { return name.find('?') != std::string::npos; });
 
     const auto evidence = needed_evidence();
     // A disturbed figure that has come since `seen` is as good as this process would get.
@@ -174,19 +152,12 @@ class Selector {
       now.measurements = session.cache().ceilings(session.entry());
       const Profile& seen = evidence->profile(now.key);
       if (!lacks(now, seen)) return;
-      const Operations stored = session.cache().operations(session.entry());
-      const auto is_settled = [&](const std::string& name) {
-        return now.measured(name) ? !is_disturbed(now, seen, name) : is_refused(stored, name);
-      };
-      if (std::ranges::all_of(named, is_settled)) return;
       const Device result =
           measure_ceilings(session, {.only = ceilings, .budget_seconds = seconds, .reuse = true});
       if (!result.faults.empty() && result.measurements.empty()) {
         states_[result.key].obstacle =
             "it failed when measured: " + result.failures.at(*result.faults.begin());
       }
-      now.measurements = session.cache().ceilings(session.entry());
-      if (session.obstacle().reason.empty() && lacks(now, seen)) note_unoffered(session, named);
     });
   }
 
@@ -283,7 +254,7 @@ Selection Registry::select(const Job& job, const Constraints& constraints) {
 
 Fit Registry::fit(std::string_view device, std::uint64_t bytes, double headroom) const {
   check_headroom(headroom);
-  const auto evidence = state_->evidence();
+  const auto evidence = state_->evidence(State::Depth::ceilings);
   const Profile& profile = evidence->profile(device);
   return fit_in(profile, bytes, headroom,
                 live_state_in(state_->status({profile.device.key}).front()));

@@ -8,7 +8,7 @@
 #include "model/refusals.hpp"
 #include "model/text.hpp"
 #include "platform/system.hpp"
-#include "records/fit_store.hpp"
+#include "registry/fit_store.hpp"
 #include "snapshot/reading.hpp"
 
 namespace sonde {

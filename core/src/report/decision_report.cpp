@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <sonde/parse.hpp>
 
+#include "model/device_names.hpp"
 #include "model/text.hpp"
 #include "model/units.hpp"
 
@@ -91,14 +92,22 @@ void write_visibility(Page& page, const Machine& machine,
                       const std::vector<std::string>& selected) {
   std::map<std::string, std::vector<std::string_view>> masks;
   std::vector<std::string> keys;
+  std::multimap<std::string_view, const Device*> routes;
+  const auto variable_in = [](const std::string& key) { return key.substr(key.find('.') + 1); };
+  for (const Device& device : machine.devices) {
+    routes.emplace(device.physical, &device);
+    // A mask that shows none of the selected devices is set to nothing.
+    for (const auto& [key, property] : device.properties.with_prefix(SONDE_KEY_VISIBILITY))
+      masks.try_emplace(variable_in(key));
+  }
+  const DeviceNames names(machine);
   for (const std::string& id : selected) {
-    const Device& chosen = machine.device(id);
+    const Device& chosen = machine.devices[names.position_of(id)];
     keys.push_back(chosen.key);
-    for (const Device& device : machine.devices) {
-      for (const auto& [key, property] : device.properties.with_prefix(SONDE_KEY_VISIBILITY)) {
-        std::vector<std::string_view>& shown = masks[key.substr(key.find('.') + 1)];
-        if (device.physical == chosen.physical) shown.push_back(device.properties.text(key));
-      }
+    for (auto [route, end] = routes.equal_range(chosen.physical); route != end; ++route) {
+      const Properties& known = route->second->properties;
+      for (const auto& [key, property] : known.with_prefix(SONDE_KEY_VISIBILITY))
+        masks[variable_in(key)].push_back(known.text(key));
     }
   }
   for (const auto& [variable, shown] : masks) {

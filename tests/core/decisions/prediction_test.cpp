@@ -179,6 +179,18 @@ TEST_F(Deciding, TheRecordedH100IsPredictedOnShapesLeftOutOfTheFit) {
   }
 }
 
+TEST_F(Deciding, ADeviceIsNotOpenedAgainForWhatItDoesNotOffer) {
+  gpu.script(fake_card("a") + "text type.bf16 matrix");
+  const auto ask = [&] {
+    sandbox.json({"advise", "gpu:0", "--budget", "100"});
+    sandbox.sonde({"predict", "gpu:0", "--op", "matmul", "--dtype", "bf16", "--budget", "100"});
+    return gpu.count("open_device");
+  };
+  const int opened = ask();
+  EXPECT_GT(opened, 0);
+  EXPECT_EQ(ask(), opened);
+}
+
 TEST_F(Deciding, PredictCalibratesOnceAndKeepsTheFit) {
   gpu.script(fake_device("a", "discrete", 1e5, 1e9) + "overhead 1e-4");
   const Words call{"predict", "gpu:0", "--op", "matmul", "--shape", "3x13x17", "--budget", "100"};

@@ -1,4 +1,4 @@
-#include "records/fit_store.hpp"
+#include "registry/fit_store.hpp"
 
 #include <algorithm>
 
