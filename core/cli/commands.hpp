@@ -35,7 +35,7 @@ struct Arguments {
   Constraints constraints;
   bool explain = false;
   std::string format = "id";
-  std::string export_format = "json";
+  std::string export_format;
   bool recorded = false;
   std::string language = "c";
   std::string output;

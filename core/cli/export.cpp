@@ -1,9 +1,11 @@
 // `sonde export`: the machine in each format. Each starts from a snapshot, which names no home.
 #include <algorithm>
+#include <filesystem>
 
 #include "analysis/diagnosis.hpp"
 #include "analysis/support.hpp"
 #include "commands.hpp"
+#include "model/text.hpp"
 #include "platform/files.hpp"
 #include "report/formats/formats.hpp"
 #include "report/html/page.hpp"
@@ -15,11 +17,24 @@ namespace {
 struct ExportFormat {
   std::string_view name;
   std::string (*write)(Registry& registry);
+  std::string_view extensions = {};
 };
 
 template <auto Write>
 std::string of_machine(Registry& registry) {
   return Write(registry.snapshot().machine);
+}
+
+void add_measuring_faults(const Machine& machine, std::vector<Finding>& findings) {
+  for (const Device& device : machine.devices) {
+    for (const std::string& name : device.faults) {
+      findings.push_back(
+          {true, "failed_measurement", device.id(),
+           (name == "device" ? "measuring it" : name) + " failed: " + device.failures.at(name),
+           "Run sonde bench on it again. If it fails again, suspect the device or its driver."});
+    }
+  }
+  std::ranges::stable_partition(findings, &Finding::is_fault);
 }
 
 std::string page_of(Registry& registry) {
@@ -29,6 +44,7 @@ std::string page_of(Registry& registry) {
   const Machine& machine = snapshot.machine;
   if (machine.recorded)
     diagnosis = diagnosis_of({machine, std::vector<Status>(machine.devices.size()), {}, {}, {}});
+  add_measuring_faults(machine, diagnosis.findings);
 
   html::Subject subject{machine, std::move(diagnosis.findings)};
   for (const Device* device : html::detailed_routes(machine)) {
@@ -54,12 +70,32 @@ std::string table_of(Registry& registry) {
 
 constexpr ExportFormat export_table[] = {
     {"json", [](Registry& registry) { return export_json(registry.snapshot()) + "\n"; }},
-    {"html", page_of},
-    {"csv", table_of},
-    {"prometheus", of_machine<formats::prometheus>},
+    {"html", page_of, ".html .htm"},
+    {"csv", table_of, ".csv"},
+    {"prometheus", of_machine<formats::prometheus>, ".prom"},
     {"nfd", of_machine<formats::nfd>},
     {"slurm", of_machine<formats::slurm>},
 };
+
+const ExportFormat& chosen_format(const Arguments& arguments) {
+  const std::string extension =
+      lower_case(std::filesystem::path(arguments.output).extension().native());
+  for (const ExportFormat& format : export_table) {
+    if (arguments.export_format.empty()
+            ? std::ranges::count(split(format.extensions, " "), extension) > 0
+            : format.name == arguments.export_format)
+      return format;
+  }
+  return export_table[0];
+}
+
+void require_another_file(const std::string& snapshot, const std::string& output) {
+  const char* const input = snapshot == "-" ? "/dev/stdin" : snapshot.c_str();
+  std::error_code absent;
+  if (std::filesystem::is_regular_file(input, absent) &&
+      std::filesystem::equivalent(input, output, absent))
+    throw InputError(output + " is the snapshot that is being read; write to another file");
+}
 
 }  // namespace
 
@@ -71,11 +107,11 @@ std::vector<std::string> export_formats() {
 
 int export_machine(const Call& call) {
   const Arguments& arguments = call.arguments;
-  if (arguments.json && arguments.export_format != "json")
-    throw InputError("--json and --format " + arguments.export_format + " exclude each other");
-  const ExportFormat& format =
-      *std::ranges::find(export_table, arguments.export_format, &ExportFormat::name);
-  if (!arguments.output.empty()) {
+  const ExportFormat& format = chosen_format(arguments);
+  if (arguments.json && format.name != "json")
+    throw InputError("--json and --format " + std::string(format.name) + " exclude each other");
+  if (!arguments.output.empty() && arguments.output != "-") {
+    require_another_file(arguments.snapshot, arguments.output);
     platform::write_output(arguments.output, format.write(call.registry));
     call.json = json::object{{"file", arguments.output}};
   } else if (arguments.json) {

@@ -17,15 +17,28 @@ Snapshot read_backends(const std::string& path, const std::vector<std::string>& 
   return snapshot;
 }
 
+void require_backends_among(const std::set<std::string>& known,
+                            const std::vector<std::string>& typed) {
+  for (const std::string& name : backend_names(typed)) {
+    if (!known.contains(name))
+      throw InputError("no snapshot has a backend named '" + name + "'; choose from " +
+                       join(known, ", "));
+  }
+}
+
 }  // namespace
 
 int diff(const Call& call) {
   const Arguments& arguments = call.arguments;
-  const Snapshot before = read_backends(arguments.files.at(0), arguments.backends);
-  const Snapshot after = read_backends(arguments.files.at(1), arguments.backends);
-  if (!arguments.backends.empty() && before.machine.backends.empty() &&
-      after.machine.backends.empty())
-    throw InputError("neither snapshot has any of those backends");
+  Snapshot before = read_snapshot(arguments.files.at(0));
+  Snapshot after = read_snapshot(arguments.files.at(1));
+  std::set<std::string> known;
+  for (Snapshot* side : {&before, &after}) {
+    for (const Backend& backend : side->machine.backends) known.insert(backend.name);
+    for (const Device& device : side->machine.devices) known.insert(device.backend);
+    keep_backends(*side, arguments.backends);
+  }
+  require_backends_among(known, arguments.backends);
   const Difference difference = difference_between(before, after);
   call.json = difference_json(difference);
   write_difference(call.page, difference);
@@ -52,11 +65,13 @@ int check(const Call& call) {
 int survey_fleet(const Call& call) {
   const fleet::Gathered gathered =
       fleet::gather(call.arguments.files, backend_names(call.arguments.backends));
+  if (!gathered.nodes.empty())
+    require_backends_among(gathered.models->backends(), call.arguments.backends);
   for (const auto& [file, reason] : gathered.skipped)
     call.remarks.line(("sonde: skipped " + file).append(": ").append(reason));
   if (gathered.nodes.empty()) call.remarks.line("sonde: no snapshot could be read");
   fleet::Survey survey{gathered, fleet::group_by_hardware(gathered.nodes), {}};
-  survey.outliers = fleet::find_outliers(survey.groups);
+  survey.suspects = fleet::find_suspects(survey.groups);
   if (call.arguments.json) {
     call.json = fleet::survey_json(survey);
   } else if (!gathered.nodes.empty()) {

@@ -102,6 +102,31 @@ TEST_F(Output, APlaceThatCannotHoldAFileIsNamed) {
   EXPECT_EQ(entries_in(folder.c_str()), 0);
 }
 
+TEST_F(Output, TheExtensionGivesTheFormatUnlessOneIsNamed) {
+  for (const auto& [name, part] :
+       {std::pair("r.HTML", "<html"), std::pair("r.csv", "host,taken_at"),
+        std::pair("x.prom", "# HELP"), std::pair("csv", "\"format\":1")}) {
+    sandbox.sonde({"export", "-o", folder / name});
+    EXPECT_THAT(read_file(folder / name), HasSubstr(part)) << name;
+  }
+  EXPECT_EQ(in_shell("export_to r.csv; cat r.csv").out, whole());
+}
+
+TEST_F(Output, ADashIsStandardOutput) {
+  EXPECT_EQ(in_shell("export_to -").out, whole());
+  EXPECT_EQ(entries_in(folder.c_str()), 0);
+}
+
+TEST_F(Output, TheSnapshotBeingReadIsNotWrittenOver) {
+  in_shell("\"$0\" export -o same; ln -s same link");
+  const std::string snapshot = read_file(folder / "same");
+  for (const std::string files :
+       {"same -o same", "same -o link", "link -o ./same", "- -o same <same"}) {
+    EXPECT_EQ(in_shell("\"$0\" export --format html --snapshot " + files).status, 2) << files;
+    EXPECT_EQ(read_file(folder / "same"), snapshot);
+  }
+}
+
 TEST_F(Output, AFormatIsNamedInAnyCaseAndAWrongOneWritesNothing) {
   EXPECT_EQ(sandbox.sonde({"export", "--format", "NFD"}).out, whole());
   const Outcome unknown = in_shell("\"$0\" export --format xml -o file");

@@ -134,18 +134,28 @@ TEST_F(Check, DoesNotFailACardOnWhatItSharesWithAJob) {
   gpu.script(slow_launches);
   EXPECT_THAT(check(), fails("gpu:0 launch.latency is 9 µs, 80% above"));
   gpu.script(slow_launches + "status flag status.in_use 1");
-  EXPECT_THAT(check(), passes("but a job is running"));
+  EXPECT_THAT(check(),
+              AllOf(passes("but a job is running"), passes("No shortfall is confirmed on gpu:0\n"),
+                    passes("Not confirmed: gpu:0 launch.latency")));
 }
 
 TEST_F(Check, HoldsCardsToMinimumsAsPeopleTypeThem) {
   const FakePlugin host(node, "host", fake_device("c", "cpu", 1e11, 1e10));
-  for (const char* met : {"memory.read=9e11", "Memory.Read = 0.99 TB/s", "memory.read=900GiB/s",
-                          "compute.f32=9.9TFLOPS", "compute.f32=9T", "launch.latency=6us",
-                          "memory.total_bytes=16GiB"})
+  for (const char* met :
+       {"memory.read=9e11", "Memory.Read = 0.99 TB/s", "memory.read=900GiB/s",
+        "compute.f32=9.9TFLOPS", "compute.f32=9T", "launch.latency=6us", "memory.total_bytes=16GiB",
+        "memory.total_bytes=16G", "memory.total_bytes=17GB"})
     EXPECT_THAT(node.sonde({"check", "--min", met}), passes("host:0")) << met;
   for (const char* missed : {"memory.read=1.01TB/s", "memory.read=950GiB/s", "launch.latency=4µs",
-                             "memory.total_bytes=18GB"})
+                             "memory.total_bytes=18GB", "memory.total_bytes=17G"})
     EXPECT_THAT(node.sonde({"check", "--min", missed}), fails("gpu:0 ")) << missed;
+}
+
+TEST_F(Check, SaysWhyAMinimumCannotBeChecked) {
+  EXPECT_THAT(node.sonde({"check", "--min", "device.name=1"}).err, HasSubstr("is not a number"));
+  gpu.script(card("a", 1) + "status flag status.in_use 1");
+  EXPECT_THAT(node.sonde({"check", "--min", "memory.raed=1"}),
+              passes("Not checked: gpu:0 against the minimum for memory.raed, which it has never"));
 }
 
 TEST_F(Check, RefusesMistakesWithoutFailingTheNode) {

@@ -21,7 +21,7 @@ class Diff : public testing::Test {
 };
 
 TEST_F(Diff, CountsNoDriftAndNothingInsideTheSpread) {
-  const Words drift = between(fake_device("a"), fake_device("a", "discrete", 1.04e13, 0.96e12));
+  const Words drift = between(fake_device("a"), fake_device("a", "discrete", 1.04e13, 0.951e12));
   EXPECT_EQ(node.json(drift).at("changed"), false);
   EXPECT_THAT(node.sonde(drift).out, HasSubstr("Nothing changed"));
   const Words rough = between(fake_device("a") + "jitter 0.06",
@@ -68,6 +68,28 @@ TEST_F(Diff, SetsAsideWhatOtherWorkSlowed) {
   EXPECT_EQ(changes.at("changed"), false);
   EXPECT_THAT(column(changes.at("devices").at(0).at("disturbed"), "name"),
               ElementsAre("memory.read"));
+}
+
+TEST_F(Diff, ShowsFaultsLostFiguresAndNewProblems) {
+  const std::string before = measured(fake_device("a"), "before");
+  const auto changed = [&](const auto& change) {
+    value content = boost::json::parse(read_file(before));
+    change(content, content.at("devices").at(0).as_object());
+    const Words command{"diff", before, node.write("after", boost::json::serialize(content))};
+    EXPECT_EQ(node.json(command).at("changed"), true);
+    return node.sonde(command).out;
+  };
+  EXPECT_THAT(changed([](value&, boost::json::object& card) {
+                card["failures"] = boost::json::object{{"compute.f32", "wrong output"}};
+                card["faults"] = boost::json::array{"compute.f32"};
+              }),
+              testing::ContainsRegex("compute.f32 +no fault +failed +wrong output"));
+  EXPECT_THAT(changed([](value&, boost::json::object& card) { card.erase("measurements"); }),
+              testing::ContainsRegex("memory.read +1 TB/s +.none."));
+  EXPECT_THAT(changed([](value& all, boost::json::object&) {
+                all.at("backends").at(0).at("problems").as_array().emplace_back("a card is gone");
+              }),
+              HasSubstr("now with: a card is gone"));
 }
 
 TEST_F(Diff, ShowsABackendThatFailedAndNamesABadFile) {

@@ -111,11 +111,60 @@ TEST_F(Fleet, IsNotBlindedByManySlowCards) {
   EXPECT_EQ(outliers_in(survey_of(figures)).size(), 100U);
 }
 
-TEST_F(Fleet, LeavesOutDisturbedFiguresAndJudgesLatenciesLoosely) {
+TEST_F(Fleet, NamesChipsThatAreUnusableFailedOrFarTooSlowThoughDisturbed) {
+  const auto bare = [](const std::string& host, const std::string& fields) {
+    return replaced(node(host, 100), R"("measurements")", fields + R"(, "unread")");
+  };
+  const auto disturbed = [](const std::string& host, double figure) {
+    return replaced(node(host, figure), R"("unit")", R"("disturbed": true, "unit")");
+  };
+  const value answer = survey(
+      node("a", 100) + node("b", 100) + node("c", 100) +
+      bare("dead", R"("properties": {"device.unusable": {"value": "it needs a reset"}})") +
+      bare("wrong", R"("faults": ["compute.f32"], "failures": {"compute.f32": "wrong output"})") +
+      bare("busy", R"("failures": {"device": "in use"}, "faults": [])") + disturbed("erratic", 30) +
+      disturbed("shared", 85));
+  EXPECT_THAT(column(answer.at("outliers"), "host"), ElementsAre("dead", "wrong", "erratic"));
+  EXPECT_THAT(column(answer.at("outliers"), "reason"),
+              ElementsAre("unusable", "failed", "disturbed"));
+  EXPECT_THAT(column(answer.at("unmeasured"), "host"), ElementsAre("busy", "shared"));
+  EXPECT_THAT(sandbox.sonde({"fleet", sandbox.path() / "all"}).out,
+              AllOf(HasSubstr("3 outliers"), HasSubstr("unusable: it needs a reset"),
+                    HasSubstr("compute.f32 failed: wrong output"), HasSubstr("70%  disturbed"),
+                    testing::ContainsRegex("busy +gpu:0\n")));
+}
+
+TEST_F(Fleet, JudgesNoTransferUntilASlotHasThreePeers) {
+  for (const int nodes : {1, 2}) {
+    EXPECT_THAT(outliers_in(sandbox.json({"fleet", made_up(nodes, nodes, {"--slow", "0:3:"})})),
+                ElementsAre(testing::StartsWith("node0 cuda:3 ")));
+  }
+}
+
+TEST_F(Fleet, KeepsTheGoodSnapshotsOfADamagedStream) {
+  const value answer =
+      survey("Welcome\n" + node("a", 100) + node("b", 100).substr(0, 50) + "\n" + node("c", 100) +
+             "\xEF\xBB\xBF" + node("d", 100) + "Connection closed\r\n");
+  EXPECT_THAT(column(answer.at("groups"), "hosts"), ElementsAre(R"(["a","c","d"])"));
+  EXPECT_THAT(column(answer.at("skipped"), "reason"),
+              ElementsAre(HasSubstr("entry 1, at line 1: "), HasSubstr("entry 3, at line 4: "),
+                          HasSubstr("entry 6, at line 9: it is not a snapshot")));
+}
+
+TEST_F(Fleet, RefusesABackendThatNoSnapshotHas) {
+  const std::string file = sandbox.write(
+      "one", replaced(node("a", 100), R"("devices")",
+                      R"("backends": [{"name": "idle", "state": "absent"}], "devices")"));
+  for (const Words& command : {Words{"fleet", file}, Words{"diff", file, file}}) {
+    EXPECT_EQ(sandbox.sonde(command + Words{"--backends", "GPU,idle"}).status, 0);
+    const Outcome refused = sandbox.sonde(command + Words{"--backends", "gpu,gup"});
+    EXPECT_EQ(refused.status, 2);
+    EXPECT_THAT(refused.err, HasSubstr("'gup'; choose from gpu, idle"));
+  }
+}
+
+TEST_F(Fleet, JudgesLatenciesLoosely) {
   const std::string healthy = node("a", 100) + node("b", 100) + node("c", 100);
-  EXPECT_THAT(outliers_in(survey(
-                  healthy + replaced(node("d", 50), "\"unit\"", R"("disturbed": true, "unit")"))),
-              IsEmpty());
   EXPECT_THAT(outliers_in(survey(replaced(healthy + node("d", 130) + node("e", 300), "B/s", "s"))),
               ElementsAre("e gpu:0 memory.read"));
 }
@@ -135,7 +184,6 @@ TEST_F(Fleet, NamesAndSkipsDamagedFiles) {
   const Words damaged = {"",
                          "\x89PNG",
                          good.substr(0, 120),
-                         good + "{",
                          "{\"a\":" + std::string(9999, '['),
                          replaced(good, "\"format\": 1", "\"format\": 2"),
                          replaced(good, "100.000000", "\"fast\""),

@@ -230,6 +230,7 @@ TEST_F(Snapshot, IsRefusedWithTheCauseIfItIsDamaged) {
            {replaced(text, "\"taken_at\":\"", "\"taken_at\":\"x"), "taken_at is not a time"},
            {replaced(text, "\"devices\"", "\"d\""), "devices is missing"},
            {replaced(text, "gpu:1", "gpu:0"), "devices/1 has the id or the key"},
+           {replaced(text, "gpu:1", R"(\u001b[2J:1)"), "devices/1/id is not an id"},
            {replaced(text, "gpu:1", "gpu:"), "devices/1/id is not an id"},
            {replaced(text, "\"compute.f32\":{\"value\":", "\"compute.f32\":{\"value\":-"),
             "devices/0/measurements/compute.f32/value is not in range"},
@@ -238,6 +239,52 @@ TEST_F(Snapshot, IsRefusedWithTheCauseIfItIsDamaged) {
     EXPECT_EQ(refused.status, 2) << cause;
     EXPECT_THAT(refused.err, AllOf(HasSubstr("given: "), HasSubstr(cause)));
   }
+}
+
+TEST_F(Snapshot, IsToldFromADiagnosis) {
+  const std::string file = here.write("doctor", here.sonde({"doctor", "--json"}).out);
+  EXPECT_THAT(here.sonde({"list", "--snapshot", file}).err, HasSubstr("not a snapshot"));
+  EXPECT_THAT(here.sonde({"fleet", file}).err, HasSubstr("not a snapshot"));
+}
+
+TEST_F(Snapshot, OpensWithAnyRfc3339Time) {
+  const auto taken_at = [&](const std::string& time) {
+    return open(R"({"format": 1, "host": "h", "devices": [], "taken_at": ")" + time + "\"}");
+  };
+  for (const char* time :
+       {"2027-01-01T00:00:00.000Z", "2027-01-01t00:00:00.999999z", "2027-01-01 00:00:00+00:00",
+        "2027-01-01T05:30:00+05:30", "2026-12-31T20:30:00-03:30", "2026-12-31T23:59:60Z"})
+    EXPECT_THAT(taken_at(time).out, HasSubstr("2027-01-01T00:00:00Z")) << time;
+  for (const char* time :
+       {"2027-01-01T00:00:00", "2027-01-01T00:00:00.Z", "2027-01-01T00:00:00+24:00",
+        "2027-01-01T00:00:00Zx", "2027-00-01T00:00:00Z", "9999-12-31T23:59:59-01:00"})
+    EXPECT_THAT(taken_at(time).err, HasSubstr("is not a time")) << time;
+}
+
+TEST_F(Snapshot, SaysThatItHasNoTimingOfACase) {
+  const Words command{"compare",           "--op", "matmul", "--shape", "99x99x99", "--snapshot",
+                      export_to(here, "s")};
+  for (const Words& form : {Words{}, Words{"--json"}})
+    EXPECT_THAT(elsewhere.sonde(command + form).out, HasSubstr("no timing of this case"));
+}
+
+TEST_F(Snapshot, CarriesAFaultIntoEachFormat) {
+  value content = here.sonde({"export"}).json();
+  boost::json::object& card = content.at("devices").at(0).as_object();
+  card["failures"] =
+      boost::json::object{{"compute.f32", "wrong sum"}, {"memory.read", "no time left"}};
+  card["faults"] = boost::json::array{"compute.f32"};
+  const std::string file = here.write("faulty", boost::json::serialize(content));
+  EXPECT_EQ(validate({file}).status, 0);
+  const auto as = [&](const char* format) {
+    return elsewhere.sonde({"export", "--snapshot", file, "--format", format}).out;
+  };
+  EXPECT_THAT(as("json"), HasSubstr(R"("faults":["compute.f32"])"));
+  EXPECT_THAT(as("html"),
+              AllOf(HasSubstr("compute.f32 failed: wrong sum"), Not(HasSubstr("No fault"))));
+  EXPECT_THAT(as("prometheus"),
+              AllOf(testing::ContainsRegex("sonde_ceiling_failed[^\n]*compute.f32\". 1\n"),
+                    Not(HasSubstr("memory.read"))));
 }
 
 TEST_F(Snapshot, KeepsHostileNamesAsText) {

@@ -179,6 +179,9 @@ void apply_minimums(Target& target, const std::vector<Minimum>& minimums, Health
     if (device.properties.number(minimum.name)) {
       require_property(device, minimum.name, minimum.value, {minimum.value}, "the minimum of",
                        health);
+    } else if (const Property* other = device.properties.find(minimum.name)) {
+      throw InputError(minimum.name + " is not a number, so it has no minimum: on " + device.id() +
+                       " it is " + format_property(minimum.name, *other));
     } else {
       target.limits.push_back({minimum.name, minimum.value, minimum.value, true});
     }

@@ -25,6 +25,7 @@ struct Shortfall {
   std::string id;    // Of a device or backend. Empty for the whole machine.
   std::string name;  // Of a ceiling or property, if it is about one.
   std::string message;
+  bool is_unconfirmed = false;  // A figure fell short, but that may not be the device's doing.
 };
 
 struct Health {

@@ -1,6 +1,7 @@
 // Reads a minimum as people type it.
 #include <algorithm>
 #include <cmath>
+#include <sonde/parse.hpp>
 
 #include "analysis/expectations.hpp"
 #include "model/real.hpp"
@@ -46,6 +47,8 @@ Minimum parse_minimum(std::string_view typed) {
   minimum.value *=
       scale_of(rest.substr(0, rest.size() - unit.name.size()), unit.unit == Unit::seconds)
           .value_or(0);
+  // In a size, and only there, a lone G is a power of 1024.
+  if (minimum.name.ends_with("_bytes")) minimum.value = static_cast<double>(parse_size(figure));
   if (minimum.name.empty() || error != std::errc{} ||
       !(minimum.value > 0 && std::isfinite(minimum.value))) {
     throw InputError("'" + std::string(typed) +

@@ -31,15 +31,17 @@ void add_files_in(const std::string& folder, std::vector<std::string>& files, Ga
 
 struct FileSummary {
   std::vector<Node> nodes = {};
-  std::string problem = {};
+  std::vector<std::string> problems = {};
 };
 
 FileSummary summary_of(const std::string& path, Models& models) try {
   const std::optional<std::string> text = read_named_file(path);
-  if (!text) return {.problem = std::generic_category().message(errno)};
-  return {summarise(*text, models)};
+  if (!text) return {.problems = {std::generic_category().message(errno)}};
+  FileSummary summary;
+  summary.nodes = summarise(*text, models, &summary.problems);
+  return summary;
 } catch (const InputError& error) {
-  return {.problem = error.what()};
+  return {.problems = {error.what()}};
 }
 
 // Tells which of one host's snapshots count, given them from the latest back. Those of different
@@ -54,7 +56,7 @@ class HostHistory {
       const std::string_view figures(reinterpret_cast<const char*>(member.figures.data()),
                                      member.figures.size() * sizeof(float));
       content = content * 31 + member.chip + std::hash<const Model*>()(member.model) +
-                std::hash<std::string_view>()(figures);
+                std::hash<std::string_view>()(figures) + member.defects.size();
     }
     const auto has_later = [&](std::size_t card) {
       const auto found = latest_.find(card);
@@ -110,7 +112,8 @@ Gathered gather(const std::vector<std::string>& paths, const std::vector<std::st
                                 summaries[i] = summary_of(files[i], *gathered.models);
                             });
   for (std::size_t i = 0; i < files.size(); ++i) {
-    if (summaries[i].nodes.empty()) gathered.skipped.push_back({files[i], summaries[i].problem});
+    for (const std::string& problem : summaries[i].problems)
+      gathered.skipped.push_back({files[i], problem});
     for (Node& node : summaries[i].nodes) {
       node.file = files[i];
       std::erase_if(node.members, [&](const Member& member) {

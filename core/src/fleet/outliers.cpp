@@ -14,6 +14,8 @@ namespace {
 constexpr double false_alarm_chance = 0.002;
 constexpr std::size_t least_peers = 3;
 constexpr std::size_t least_peers_in_a_slot = 20;
+// Other work often takes a little from a healthy card.
+const double least_disturbed_lag = -std::log(0.75);
 
 struct Chip {
   const Node* node;
@@ -27,6 +29,7 @@ struct Series {
   std::vector<float> lags;
   std::string_view backend;
   double noise = 0;
+  float centre = 0;  // What was taken from each lag, but for slots of another kind.
 
   bool is_latency() const { return ceiling->unit == Unit::seconds; }
 };
@@ -44,7 +47,7 @@ class Peers {
       const std::vector<Series*>& own = series_of(*route->model);
       for (std::size_t i = 0; i < own.size(); ++i) {
         Series& series = *own[i];
-        if (route->figures[i] == 0 || (!series.chips.empty() && series.chips.back() == chip))
+        if (route->figures[i] <= 0 || (!series.chips.empty() && series.chips.back() == chip))
           continue;
         series.chips.push_back(chip);
         series.lags.push_back(std::log(route->figures[i]) * (series.is_latency() ? 1.0F : -1.0F));
@@ -57,6 +60,7 @@ class Peers {
   double prepare() {
     std::map<std::string, Pool> named;
     for (auto& [key, series] : series_) {
+      if (depends_on_host(series.ceiling->name)) leave_out_rare_slots(series);
       if (series.chips.size() < least_peers) continue;
       centre(series);
       const std::string& name = series.ceiling->name;
@@ -83,6 +87,10 @@ class Peers {
       }
     }
     for (const auto& [chip, suspects] : slow) outliers.push_back(describe(chip, suspects));
+    for (std::uint32_t chip = 0; chip < chips_.size(); ++chip) {
+      if (slow.contains(chip)) continue;
+      if (auto outlier = judge_disturbed(chips_[chip])) outliers.push_back(std::move(*outlier));
+    }
   }
 
  private:
@@ -98,27 +106,42 @@ class Peers {
     return known->second;
   }
 
+  int slot_in(const Series& series, std::size_t i) const {
+    return chips_[series.chips[i]].routes.front()->ordinal;
+  }
+
+  // With so few of a slot, a slow card cannot be told from a slot behind a switch.
+  void leave_out_rare_slots(Series& series) const {
+    std::map<int, std::size_t> counts;
+    for (std::size_t i = 0; i < series.chips.size(); ++i) ++counts[slot_in(series, i)];
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < series.chips.size(); ++i) {
+      if (counts[slot_in(series, i)] < least_peers) continue;
+      series.chips[kept] = series.chips[i];
+      series.lags[kept++] = series.lags[i];
+    }
+    series.chips.resize(kept);
+    series.lags.resize(kept);
+  }
+
   // A slot that is far from the processor is slower in every node, and that is no fault.
   void centre(Series& series) const {
-    const auto slot_of = [&](std::size_t i) {
-      return chips_[series.chips[i]].routes.front()->ordinal;
-    };
     std::map<int, std::vector<float>> by_slot;
     if (depends_on_host(series.ceiling->name)) {
       for (std::size_t i = 0; i < series.lags.size(); ++i)
-        by_slot[slot_of(i)].push_back(series.lags[i]);
+        by_slot[slot_in(series, i)].push_back(series.lags[i]);
     }
     const float median = median_of(series.lags);
+    series.centre = median;
     std::map<int, float> medians;
     for (auto& [slot, lags] : by_slot) {
-      if (lags.size() < least_peers) continue;
       // The median of a few is noisy, so it is used only for a slot that is plainly another kind.
       const float own = median_of(lags);
       if (lags.size() >= least_peers_in_a_slot || std::abs(own - median) > 0.1F)
         medians[slot] = own;
     }
     for (std::size_t i = 0; i < series.lags.size(); ++i) {
-      const auto own = medians.empty() ? medians.end() : medians.find(slot_of(i));
+      const auto own = medians.empty() ? medians.end() : medians.find(slot_in(series, i));
       series.lags[i] -= own != medians.end() ? own->second : median;
     }
     // The floor keeps one series that is the same everywhere from taking all the weight.
@@ -154,6 +177,36 @@ class Peers {
     return pooled;
   }
 
+  // A failing card is often unsteady too, and would otherwise never be judged.
+  std::optional<Outlier> judge_disturbed(const Chip& chip) const {
+    std::vector<Outlier> slow;
+    std::size_t compared = 0;
+    for (const Member* route : chip.routes) {
+      const std::vector<Series*>& own = by_model_.at(route->model);
+      for (std::size_t i = 0; i < own.size(); ++i) {
+        const Series& series = *own[i];
+        const double value = -route->figures[i];
+        if (value == 0 || series.chips.size() < least_peers ||
+            depends_on_host(series.ceiling->name))
+          continue;
+        ++compared;
+        if (value < 0) continue;
+        const double usual = std::exp(series.is_latency() ? series.centre : -series.centre);
+        if (-std::log(speed_ratio(value, usual, series.ceiling->unit)) > least_disturbed_lag)
+          slow.push_back(
+              {chip.node, route, *series.ceiling, value, usual, series.chips.size(), {}, true});
+      }
+    }
+    if (2 * slow.size() <= compared) return std::nullopt;
+    const Member* route = slow.front().member;
+    std::erase_if(slow, [&](const Outlier& one) { return one.member != route; });
+    Outlier worst = std::ranges::min(slow, {}, speed_of);
+    for (const Outlier& one : slow) {
+      if (one.ceiling.name != worst.ceiling.name) worst.others.push_back(one.ceiling.name);
+    }
+    return worst;
+  }
+
   Outlier describe(std::uint32_t chip, const std::set<const Series*>& suspects) const {
     struct Sign {
       const Member* route;
@@ -165,9 +218,12 @@ class Peers {
     for (const Member* route : chips_[chip].routes) {
       const std::vector<Series*>& own = by_model_.at(route->model);
       for (std::size_t i = 0; i < own.size(); ++i) {
-        if (route->figures[i] == 0 || !suspects.contains(own[i])) continue;
-        const auto at = std::ranges::lower_bound(own[i]->chips, chip) - own[i]->chips.begin();
-        signs.push_back({route, i, own[i], own[i]->lags[static_cast<std::size_t>(at)]});
+        if (route->figures[i] <= 0 || !suspects.contains(own[i])) continue;
+        const std::vector<std::uint32_t>& judged = own[i]->chips;
+        const auto at = std::ranges::lower_bound(judged, chip);
+        if (at == judged.end() || *at != chip) continue;
+        signs.push_back(
+            {route, i, own[i], own[i]->lags[static_cast<std::size_t>(at - judged.begin())]});
       }
     }
     const auto clarity = [](const Sign& sign) { return sign.lag / sign.series->noise; };
@@ -200,6 +256,10 @@ class Peers {
 
 }  // namespace
 
+double speed_of(const Outlier& outlier) {
+  return speed_ratio(outlier.value, outlier.usual, outlier.ceiling.unit);
+}
+
 std::vector<Outlier> find_outliers(const std::vector<Group>& groups) {
   // By group, model, and for a CPU the threads that the measuring process could use.
   std::map<std::tuple<const Group*, std::string_view, std::int64_t>, Peers> all;
@@ -215,9 +275,7 @@ std::vector<Outlier> find_outliers(const std::vector<Group>& groups) {
   for (auto& [key, peers] : all) comparisons += peers.prepare();
   std::vector<Outlier> outliers;
   for (const auto& [key, peers] : all) peers.find(false_alarm_chance / comparisons, outliers);
-  std::ranges::stable_sort(outliers, {}, [](const Outlier& one) {
-    return speed_ratio(one.value, one.usual, one.ceiling.unit);
-  });
+  std::ranges::stable_sort(outliers, {}, speed_of);
   return outliers;
 }
 

@@ -1,6 +1,7 @@
 #include "fleet/summary.hpp"
 
 #include "model/figures.hpp"
+#include "model/input.hpp"
 #include "model/names.hpp"
 #include "model/text.hpp"
 #include "snapshot/json_events.hpp"
@@ -12,12 +13,20 @@ namespace {
 // A place in a snapshot. Those that hold others come first, from the outermost.
 enum class Slot : std::uint8_t {
   top,
+  backends,
+  backend,
+  faults,
+  failures,
   devices,
   device,
   properties,
   measurements,
   property,
   measurement,
+  backend_name,
+  fault,
+  failure,
+  unusable,
   format,
   host,
   taken_at,
@@ -33,7 +42,8 @@ enum class Slot : std::uint8_t {
   usable_threads,
   value,
   unit,
-  unclean,
+  disturbed,
+  cached,
   verified,
 };
 
@@ -44,24 +54,32 @@ struct SlotName {
 constexpr SlotName top_slots[] = {{"format", Slot::format},
                                   {"host", Slot::host},
                                   {"taken_at", Slot::taken_at},
+                                  {"backends", Slot::backends},
                                   {"devices", Slot::devices}};
+constexpr SlotName backend_slots[] = {{"name", Slot::backend_name}};
 constexpr SlotName device_slots[] = {{"id", Slot::id},
                                      {"physical", Slot::physical},
                                      {"name", Slot::name},
                                      {"kind", Slot::kind},
                                      {"software", Slot::software},
                                      {"properties", Slot::properties},
+                                     {"failures", Slot::failures},
+                                     {"faults", Slot::faults},
                                      {"measurements", Slot::measurements}};
 constexpr SlotName property_slots[] = {{SONDE_KEY_DRIVER_VERSION, Slot::driver},
                                        {SONDE_KEY_UUID, Slot::uuid},
+                                       {SONDE_KEY_UNUSABLE, Slot::unusable},
                                        {SONDE_KEY_NATIVE_API, Slot::native},
                                        {SONDE_KEY_CPU_MACHINE_THREADS, Slot::machine_threads},
                                        {SONDE_KEY_CPU_USABLE_THREADS, Slot::usable_threads}};
 constexpr SlotName measurement_slots[] = {{"value", Slot::value},
                                           {"unit", Slot::unit},
-                                          {"disturbed", Slot::unclean},
-                                          {"cached", Slot::unclean},
+                                          {"disturbed", Slot::disturbed},
+                                          {"cached", Slot::cached},
                                           {"verified", Slot::verified}};
+
+constexpr std::size_t most_damaged_places = 10000;
+constexpr std::size_t longest_defect = 400;
 
 std::size_t hash_of(std::string_view text) { return std::hash<std::string_view>()(text); }
 
@@ -73,6 +91,11 @@ class SummaryReader final : public JsonReader {
   bool key(std::string_view name) override {
     switch (inside_.back()) {
       case Slot::top: return enter(top_slots, name, next_);
+      case Slot::backend: return enter(backend_slots, name, next_);
+      case Slot::failures:
+        next_ = Slot::failure;
+        ceiling_ = name;
+        return true;
       case Slot::device: return enter(device_slots, name, next_);
       case Slot::measurement: return enter(measurement_slots, name, next_);
       case Slot::properties: next_ = Slot::property; return enter(property_slots, name, property_);
@@ -85,13 +108,19 @@ class SummaryReader final : public JsonReader {
   }
 
   void open(json::kind kind) override {
-    if (next_ > Slot::measurement || (kind == json::kind::array) != (next_ == Slot::devices))
-      refuse();
+    const bool is_list = next_ == Slot::devices || next_ == Slot::backends || next_ == Slot::faults;
+    if (next_ > Slot::measurement || (kind == json::kind::array) != is_list) refuse();
     inside_.push_back(next_);
-    if (next_ == Slot::measurement) figure_ = {};
-    if (next_ != Slot::devices) return;
-    has_devices_ = true;
-    next_ = Slot::device;
+    switch (next_) {
+      case Slot::measurement: figure_ = {}; break;
+      case Slot::backends: next_ = Slot::backend; break;
+      case Slot::faults: next_ = Slot::fault; break;
+      case Slot::devices:
+        has_devices_ = true;
+        next_ = Slot::device;
+        break;
+      default: break;
+    }
   }
 
   void close(json::kind /*kind*/, std::size_t /*size*/) override {
@@ -105,6 +134,10 @@ class SummaryReader final : public JsonReader {
     switch (next_) {
       case Slot::host: host_ = value; break;
       case Slot::taken_at: taken_at_ = value; break;
+      case Slot::backend_name: models_.add_backend(value); break;
+      case Slot::fault: faults_.emplace(value); break;
+      case Slot::failure: failures_[ceiling_] = value; break;
+      case Slot::unusable: unusable_ = value; break;
       case Slot::id: id_ = value; break;
       case Slot::physical: member_.chip = hash_of(value); break;
       case Slot::uuid: member_.uuid = hash_of(value); break;
@@ -119,7 +152,8 @@ class SummaryReader final : public JsonReader {
   void scalar(const json::value& value) override {
     if (value.is_null()) return;
     const bool is_flag = next_ == Slot::software || next_ == Slot::native ||
-                         next_ == Slot::unclean || next_ == Slot::verified;
+                         next_ == Slot::disturbed || next_ == Slot::cached ||
+                         next_ == Slot::verified;
     if (is_flag != value.is_bool()) refuse();
     const auto count = [&] { return value.is_int64() ? value.get_int64() : 0; };
     switch (next_) {
@@ -133,15 +167,17 @@ class SummaryReader final : public JsonReader {
       case Slot::machine_threads: model_.machine_threads = count(); break;
       case Slot::usable_threads: model_.usable_threads = count(); break;
       case Slot::value: figure_.value = value.to_number<double>(); break;
-      case Slot::unclean: figure_.is_clean = figure_.is_clean && !value.get_bool(); break;
-      case Slot::verified: figure_.is_clean = figure_.is_clean && value.get_bool(); break;
+      case Slot::disturbed: figure_.is_disturbed = value.get_bool(); break;
+      case Slot::cached: figure_.is_sound = figure_.is_sound && !value.get_bool(); break;
+      case Slot::verified: figure_.is_sound = figure_.is_sound && value.get_bool(); break;
       default: refuse();
     }
   }
 
   Node finish() {
     if (!has_format_) require_known_format(nullptr);
-    if (!host_ || !has_devices_) throw InputError(host_ ? "devices is missing" : "host is missing");
+    require_host(host_.has_value());
+    if (!has_devices_) throw InputError("devices is missing");
     members_.shrink_to_fit();
     try {
       return {{}, std::move(*host_), parse_time(taken_at_), std::move(members_)};
@@ -168,7 +204,23 @@ class SummaryReader final : public JsonReader {
     if (!(figure_.value >= least_figure && figure_.value <= most_figure))
       throw InputError("the value of " + ceiling_.substr(0, 80) + " is not in range");
     model_.ceilings.push_back({ceiling_, *figure_.unit});
-    member_.figures.push_back(figure_.is_clean ? static_cast<float>(figure_.value) : 0);
+    const auto value = static_cast<float>(figure_.is_disturbed ? -figure_.value : figure_.value);
+    member_.figures.push_back(figure_.is_sound ? value : 0);
+  }
+
+  // A failure that is no fault was only a refusal, such as that of a busy card.
+  void add_defects() {
+    const auto cut = [](const std::string& text) {
+      return clean_text(text.c_str(), longest_defect);
+    };
+    if (!unusable_.empty()) member_.defects.push_back({true, "", cut(unusable_)});
+    for (const std::string& name : faults_) {
+      const std::string& reason = failures_.try_emplace(name, unexplained_fault).first->second;
+      member_.defects.push_back({false, name == "device" ? "" : cut(name), cut(reason)});
+    }
+    unusable_.clear();
+    faults_.clear();
+    failures_.clear();
   }
 
   void add_member() {
@@ -178,6 +230,7 @@ class SummaryReader final : public JsonReader {
     std::tie(model_.backend, member_.ordinal) = *parts;
     if (member_.chip == 0) member_.chip = hash_of(id_);
     member_.model = models_.shared(model_);
+    add_defects();
     member_.figures.shrink_to_fit();
     members_.push_back(std::exchange(member_, {}));
     model_ = {};
@@ -187,7 +240,8 @@ class SummaryReader final : public JsonReader {
   struct Figure {
     double value = 0;
     std::optional<Unit> unit;
-    bool is_clean = true;
+    bool is_sound = true;
+    bool is_disturbed = false;
   };
 
   Models& models_;
@@ -205,7 +259,20 @@ class SummaryReader final : public JsonReader {
   Member member_;
   std::string ceiling_;
   Figure figure_{};
+  std::string unusable_;
+  std::set<std::string> faults_;
+  std::map<std::string, std::string> failures_;
 };
+
+// From the next line on which a snapshot may start.
+std::string_view after_damage(std::string_view text) {
+  do {
+    const std::size_t end = text.find('\n');
+    if (end == std::string_view::npos) return {};
+    text.remove_prefix(end + 1);
+  } while (!text.starts_with('{') && !text.starts_with("\xEF\xBB\xBF{"));
+  return text;
+}
 
 }  // namespace
 
@@ -226,14 +293,44 @@ const Model* Models::shared(const Model& model) {
   return &known_.try_emplace(std::move(identity), model).first->second;
 }
 
-std::vector<Node> summarise(std::string_view text, Models& models) {
+void Models::add_backend(std::string_view name) {
+  const std::scoped_lock lock(mutex_);
+  if (!backends_.contains(name)) backends_.emplace(name);
+}
+
+std::set<std::string> Models::backends() {
+  const std::scoped_lock lock(mutex_);
+  std::set<std::string> names(backends_.begin(), backends_.end());
+  for (const auto& [identity, model] : known_) names.insert(model.backend);
+  return names;
+}
+
+std::vector<Node> summarise(std::string_view text, Models& models,
+                            std::vector<std::string>* damage) {
+  const char* counted_to = text.data();
+  std::ptrdiff_t line = 1;
   std::vector<Node> nodes;
-  for (text = snapshot_text(text); !text.empty();) {
-    SummaryReader reader(models);
-    text = read_json(text, reader);
-    nodes.push_back(reader.finish());
-    if (!text.empty()) text = snapshot_text(text);
-  }
+  std::vector<std::string> places;
+  std::string first_cause;
+  text = trim(input_text(text, max_snapshot_bytes));
+  do {
+    try {
+      SummaryReader reader(models);
+      const std::string_view rest = read_json(snapshot_text(text), reader);
+      nodes.push_back(reader.finish());
+      text = rest;
+    } catch (const InputError& error) {
+      if (places.empty()) first_cause = error.what();
+      line += std::count(std::exchange(counted_to, text.data()), text.data(), '\n');
+      places.push_back("entry " + std::to_string(nodes.size() + places.size() + 1) + ", at line " +
+                       std::to_string(line) + ": " + error.what());
+      text = after_damage(text);
+    }
+  } while (!text.empty() && places.size() < most_damaged_places);
+  if (nodes.empty()) throw InputError(first_cause);
+  if (!text.empty())
+    places.push_back("all that follows " + counted(most_damaged_places, "damaged place"));
+  if (damage != nullptr) *damage = std::move(places);
   return nodes;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mutex>
+#include <set>
 #include <sonde/model.hpp>
 #include <unordered_map>
 
@@ -29,10 +30,21 @@ struct Model {
 class Models {
  public:
   const Model* shared(const Model& model);
+  void add_backend(std::string_view name);
+  // Those of every snapshot so far, with devices or not.
+  std::set<std::string> backends();
 
  private:
   std::mutex mutex_;
   std::unordered_map<std::string, Model> known_;
+  std::set<std::string, std::less<>> backends_;
+};
+
+// What a snapshot itself says is wrong with a route.
+struct Defect {
+  bool is_unusable = false;  // Otherwise measuring it went wrong.
+  std::string ceiling;       // Empty if it is of the whole device.
+  std::string message;
 };
 
 struct Member {
@@ -40,8 +52,9 @@ struct Member {
   int ordinal = 0;
   std::size_t chip = 0;  // A hash, like the next.
   std::size_t uuid = 0;  // 0 if it has none.
-  // One for each of the model's ceilings. 0 where it was disturbed, or is otherwise of no use.
+  // One for each of the model's ceilings. Negated if it was disturbed, and 0 if it is of no use.
   std::vector<float> figures;
+  std::vector<Defect> defects;  // Being unusable comes first.
 
   std::string id() const { return model->backend + ":" + std::to_string(ordinal); }
 };
@@ -53,7 +66,9 @@ struct Node {
   std::vector<Member> members;
 };
 
-// Of one snapshot, or of several that follow each other. Throws InputError.
-std::vector<Node> summarise(std::string_view text, Models& models);
+// Of one snapshot, or of several that follow each other. Each damaged one is left out, and added to
+// `damage` with its place. Throws InputError if none can be read.
+std::vector<Node> summarise(std::string_view text, Models& models,
+                            std::vector<std::string>* damage = nullptr);
 
 }  // namespace sonde::fleet

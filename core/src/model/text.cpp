@@ -118,19 +118,45 @@ std::string format_time(std::int64_t unix_time) {
 
 std::int64_t parse_time(std::string_view text) {
   using namespace std::chrono;
-  const auto field = [text](std::size_t at, std::size_t length) {
-    int value = 0;
-    if (text.size() != 20 ||
-        std::from_chars(&text[at], &text[at + length], value).ptr != &text[at + length]) {
-      throw std::invalid_argument("not a time: " + std::string(text));
-    }
-    return value;
+  const auto require = [text](bool holds) {
+    if (!holds) throw std::invalid_argument("not a time: " + std::string(text));
   };
-  const sys_days date = year(field(0, 4)) / field(5, 2) / field(8, 2);
-  const sys_seconds time =
-      date + hours(field(11, 2)) + minutes(field(14, 2)) + seconds(field(17, 2));
-  if (format_time(time.time_since_epoch().count()) != text)
-    throw std::invalid_argument("not a time: " + std::string(text));
+  std::string_view rest = text;
+  const auto take = [&](std::string_view any) {
+    const bool is_there = !rest.empty() && any.find(rest.front()) != std::string_view::npos;
+    if (is_there) rest.remove_prefix(1);
+    return is_there;
+  };
+  const auto field = [&](std::size_t length, unsigned most, std::string_view ends = {}) {
+    unsigned value = 0;
+    require(rest.size() >= length);
+    const char* const end = rest.data() + length;
+    require(std::from_chars(rest.data(), end, value).ptr == end && value <= most);
+    rest.remove_prefix(length);
+    require(ends.empty() || take(ends));
+    return static_cast<int>(value);
+  };
+  const year its_year(field(4, 9999, "-"));
+  const year_month its_month = its_year / field(2, 12, "-");
+  const year_month_day date = its_month / field(2, 31, "Tt ");
+  require(date.ok());
+  sys_seconds time = sys_days(date) + hours(field(2, 23, ":"));
+  time += minutes(field(2, 59, ":"));
+  time += seconds(field(2, 60));  // With a leap second.
+  if (take(".")) {
+    const std::size_t digits = std::min(rest.find_first_not_of("0123456789"), rest.size());
+    require(digits > 0);
+    rest.remove_prefix(digits);
+  }
+  if (!take("Zz")) {
+    const int sign = rest.starts_with('-') ? -1 : 1;
+    require(take("+-"));
+    time -= sign * hours(field(2, 23, ":"));
+    time -= sign * minutes(field(2, 59));
+  }
+  // What format_time could not write again is refused.
+  require(rest.empty() && time >= sys_days(year(0) / 1 / 1) &&
+          time < sys_days(year(10000) / 1 / 1));
   return time.time_since_epoch().count();
 }
 

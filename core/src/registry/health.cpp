@@ -198,9 +198,27 @@ class HealthCheck {
         }
       }
       if (!may_be_offered && !offered.empty() && health_.failures.empty()) {
+        for (const Device& other : machine_->devices) {
+          if (other.properties.find(minimum.name) != nullptr)
+            throw InputError(minimum.name + " is a property of " + other.id() +
+                             "; name that device to check it");
+        }
         throw InputError("no ceiling or property is named '" + minimum.name + "'; choose from " +
                          join(offered, ", ") + ", or a number that sonde show lists");
       }
+    }
+  }
+
+  // Only measuring tells which ceilings a device has, so a mistyped name cannot be refused here.
+  void leave_minimums(const Trial& trial) {
+    const Device& device = trial.device();
+    for (const Limit& limit : trial.target.limits) {
+      if (!limit.is_stated) continue;
+      const bool is_known = device.measurements.contains(limit.ceiling);
+      health_.unchecked.push_back(
+          {device.id(), limit.ceiling,
+           device.id() + " against the minimum for " + limit.ceiling +
+               (is_known ? "" : ", which it has never measured: is the name right?")});
     }
   }
 
@@ -214,6 +232,7 @@ class HealthCheck {
       const std::string refusal = trial.refusals.empty() ? no_time : trial.refusals.begin()->second;
       const std::string& why = trial.obstacle.empty() ? refusal : trial.obstacle;
       health_.unchecked.push_back({id, "", id + (trial.is_busy ? " is busy: " : ": ") + why});
+      leave_minimums(trial);
       return;
     }
     std::map<std::string, std::vector<std::string>> left_out;  // By reason.
@@ -246,6 +265,7 @@ class HealthCheck {
     if (!has_job && verdict != Verdict::doubtful) return health_.failures.push_back(shortfall);
     shortfall.message +=
         has_job ? ", but a job is running" : ", but no second clean run confirmed it";
+    shortfall.is_unconfirmed = true;
     health_.unchecked.push_back(shortfall);
   }
 

@@ -32,8 +32,19 @@ Page::Row figure_row(const Difference::FigureChange& change, const char* note) {
 void write_device_change(Page& page, const Difference::DeviceChange& change) {
   std::vector<Page::Row> rows;
   rows.reserve(change.properties.size());
+  for (const auto& [name, before, after] : change.faults) {
+    rows.push_back({name, before ? "failed" : "no fault", after ? "failed" : "no fault",
+                    after.value_or(before.value_or(""))});
+  }
   for (const auto& property : change.properties) rows.push_back(property_row(property));
   for (const auto& figure : change.figures) rows.push_back(figure_row(figure, ""));
+  for (const std::string& name : change.lost) {
+    if (change.after->faults.contains(name)) continue;
+    const Measurement& old = change.before->measurements.at(name);
+    const auto refusal = change.after->failures.find(name);
+    rows.push_back({name, format_quantity(old.value, old.unit), "(none)",
+                    refusal != change.after->failures.end() ? refusal->second : ""});
+  }
   for (const auto& figure : change.disturbed)
     rows.push_back(figure_row(figure, ", but disturbed by other work"));
   if (rows.empty() && change.unpaired == 0) return;
@@ -47,6 +58,19 @@ void write_device_change(Page& page, const Difference::DeviceChange& change) {
 
 json::value state_json(const Backend* backend) {
   return backend != nullptr ? json::value(name_of(backend->state)) : json::value();
+}
+
+json::value problems_json(const Backend* backend) {
+  return backend != nullptr ? json::value(array_of(backend->problems)) : json::value();
+}
+
+json::object fault_change_json(const Difference::FaultChange& change) {
+  const auto side_json = [](const std::optional<std::string>& side) {
+    return side ? json::value(json::string(*side)) : json::value();
+  };
+  return {{"name", change.name},
+          {"before", side_json(change.before)},
+          {"after", side_json(change.after)}};
 }
 
 json::object identity_json(const Device* device) {
@@ -74,8 +98,13 @@ void write_difference(Page& page, const Difference& difference) {
     return std::string(backend != nullptr ? name_of(backend->state) : "not listed");
   };
   for (const auto& [name, before, after] : difference.backends) {
-    rows.push_back({"backend", name, state_of(before) + ", now " + state_of(after),
-                    after != nullptr ? join(after->problems, "; ") : ""});
+    const std::string problems = after != nullptr ? join(after->problems, "; ") : "";
+    if (state_of(before) != state_of(after)) {
+      rows.push_back({"backend", name, state_of(before) + ", now " + state_of(after), problems});
+    } else {
+      rows.push_back({"backend", name, "still " + state_of(after),
+                      problems.empty() ? "now with no problem" : "now with: " + problems});
+    }
   }
   for (const Device* device : difference.removed)
     rows.push_back({"removed", device->id(), std::string(device->name()), device->key});
@@ -91,19 +120,24 @@ void write_difference(Page& page, const Difference& difference) {
 json::value difference_json(const Difference& difference) {
   json::array devices;
   for (const auto& change : difference.devices) {
-    if (change.properties.empty() && change.figures.empty() && change.disturbed.empty()) continue;
+    if (!change.has_changes() && change.disturbed.empty()) continue;
     json::object device = identity_json(change.after);
     device["properties"] = array_of(change.properties, [](const auto& one) {
       return json::object{
           {"name", one.name}, {"before", value_json(one.before)}, {"after", value_json(one.after)}};
     });
     device["measurements"] = array_of(change.figures, figure_change_json);
+    device["faults"] = array_of(change.faults, fault_change_json);
+    device["lost"] = array_of(change.lost);
     device["disturbed"] = array_of(change.disturbed, figure_change_json);
     devices.emplace_back(std::move(device));
   }
   const auto backend_change_json = [](const auto& one) {
-    return json::object{
-        {"name", one.name}, {"before", state_json(one.before)}, {"after", state_json(one.after)}};
+    return json::object{{"name", one.name},
+                        {"before", state_json(one.before)},
+                        {"after", state_json(one.after)},
+                        {"problems", json::object{{"before", problems_json(one.before)},
+                                                  {"after", problems_json(one.after)}}}};
   };
   return json::object{{"changed", difference.has_changes()},
                       {"before", origin_json(difference.before)},

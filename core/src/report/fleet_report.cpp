@@ -1,18 +1,23 @@
 #include "report/fleet_report.hpp"
 
-#include "model/figures.hpp"
+#include <span>
+#include <utility>
+
 #include "model/text.hpp"
 #include "model/units.hpp"
 
 namespace sonde::fleet {
 namespace {
 
+std::string and_more(std::size_t more) {
+  return more == 0 ? "" : " and " + std::to_string(more) + " more";
+}
+
 std::string some_hosts(const Nodes& nodes) {
   constexpr std::size_t most = 4;
   std::vector<std::string_view> hosts;
   for (std::size_t i = 0; i < std::min(most, nodes.size()); ++i) hosts.push_back(nodes[i]->host);
-  return join(hosts, ", ") +
-         (nodes.size() > most ? " and " + std::to_string(nodes.size() - most) + " more" : "");
+  return join(hosts, ", ") + and_more(nodes.size() - hosts.size());
 }
 
 std::vector<const Group::Versions::value_type*> commonest_first(const Group::Versions& versions) {
@@ -44,8 +49,48 @@ void write_group(Page& page, const Group& group) {
   page.table({"BACKEND", "DRIVER", "MACHINES"}, std::move(rows), "llr", 2);
 }
 
-double speed_of(const Outlier& outlier) {
-  return speed_ratio(outlier.value, outlier.usual, outlier.ceiling.unit);
+void write_defective(Page& page, const std::vector<Route>& routes) {
+  std::vector<Page::Row> rows;
+  rows.reserve(routes.size());
+  for (const auto& [node, member] : routes) {
+    const Defect& defect = member->defects.front();
+    const std::string failed = (defect.ceiling.empty() ? "device" : defect.ceiling) +
+                               and_more(member->defects.size() - 1) + " failed: ";
+    rows.push_back({node->host, member->id(),
+                    (defect.is_unusable ? "unusable: " : failed) + defect.message, node->file});
+  }
+  page.table({"HOST", "DEVICE", "FAULT", "FILE"}, std::move(rows), {}, 2);
+}
+
+void write_slow(Page& page, const std::vector<Outlier>& outliers) {
+  std::vector<Page::Row> rows;
+  rows.reserve(outliers.size());
+  for (const Outlier& one : outliers) {
+    rows.push_back(
+        {one.node->host, one.member->id(), one.ceiling.name + and_more(one.others.size()),
+         format_quantity(one.value, one.ceiling.unit), format_quantity(one.usual, one.ceiling.unit),
+         format_percent(1 - speed_of(one)), one.is_disturbed ? "disturbed" : "", one.node->file});
+  }
+  page.table({"HOST", "DEVICE", "CEILING", "MEASURED", "PEERS", "SLOWER", "NOTE", "FILE"},
+             std::move(rows), "lllrrr", 2);
+}
+
+void write_unmeasured(Page& page, const std::vector<Route>& routes) {
+  if (routes.empty()) return;
+  constexpr std::size_t most = 10;
+  std::vector<Page::Row> rows;
+  const Node* last = nullptr;
+  for (const auto& [node, member] : routes) {
+    if (std::exchange(last, node) != node) rows.push_back({node->host, ""});
+    std::string& ids = rows.back().back();
+    ids.append(ids.empty() ? "" : ", ").append(member->id());
+  }
+  page.heading("No clean figures to judge on " + counted(routes.size(), "chip") +
+               ": run sonde bench there");
+  const std::size_t more = rows.size() - std::min(rows.size(), most);
+  rows.resize(rows.size() - more);
+  page.table({}, std::move(rows), {}, 2);
+  if (more > 0) page.line("  and " + counted(more, "more machine") + ", which --json lists");
 }
 
 // A file's name need not be UTF-8, as JSON's text must.
@@ -78,11 +123,37 @@ json::object group_json(const Group& group) {
           {"drivers", std::move(drivers)}};
 }
 
+json::object route_json(const Route& route) {
+  return {{"file", file_name(route.node->file)},
+          {"host", route.node->host},
+          {"id", route.member->id()}};
+}
+
+json::object defective_json(const Route& route) {
+  const std::vector<Defect>& defects = route.member->defects;
+  const Defect& first = defects.front();
+  json::object object = route_json(route);
+  object.insert(
+      {{"reason", first.is_unusable ? "unusable" : "failed"}, {"message", first.message}});
+  if (!first.ceiling.empty()) object["measurement"] = first.ceiling;
+  json::array& also = object["also"].emplace_array();
+  for (const Defect& other : std::span(defects).subspan(1)) {
+    if (!other.ceiling.empty()) also.emplace_back(other.ceiling);
+  }
+  return object;
+}
+
 json::object outlier_json(const Outlier& one) {
-  return {{"file", file_name(one.node->file)}, {"host", one.node->host}, {"id", one.member->id()},
-          {"measurement", one.ceiling.name},   {"value", one.value},     {"median", one.usual},
-          {"unit", name_of(one.ceiling.unit)}, {"speed", speed_of(one)}, {"peers", one.peers},
-          {"also", array_of(one.others)}};
+  json::object object = route_json({one.node, one.member});
+  object.insert({{"reason", one.is_disturbed ? "disturbed" : "slow"},
+                 {"measurement", one.ceiling.name},
+                 {"value", one.value},
+                 {"median", one.usual},
+                 {"unit", name_of(one.ceiling.unit)},
+                 {"speed", speed_of(one)},
+                 {"peers", one.peers},
+                 {"also", array_of(one.others)}});
+  return object;
 }
 
 }  // namespace
@@ -94,44 +165,28 @@ void write_survey(Page& page, const Survey& survey) {
   if (gathered.superseded > 0)
     summary += ", without " + counted(gathered.superseded, "earlier or repeated snapshot");
   if (!gathered.skipped.empty())
-    summary += "; " + counted(gathered.skipped.size(), "file") + " skipped";
+    summary += "; " + std::to_string(gathered.skipped.size()) + " skipped as unreadable";
   page.line(summary);
   for (const Group& group : survey.groups) write_group(page, group);
 
-  const auto has_figure = [](const Node& node) {
-    return std::ranges::any_of(node.members, [](const Member& member) {
-      return std::ranges::any_of(member.figures, [](float figure) { return figure > 0; });
-    });
-  };
-  Nodes unmeasured;
-  for (const Node& node : gathered.nodes) {
-    if (!has_figure(node)) unmeasured.push_back(&node);
-  }
-  page.heading(survey.outliers.empty() ? "No outliers"
-                                       : counted(survey.outliers.size(), "outlier"));
-  std::vector<Page::Row> rows;
-  rows.reserve(survey.outliers.size());
-  for (const Outlier& one : survey.outliers) {
-    rows.push_back(
-        {one.node->host, one.member->id(),
-         one.ceiling.name +
-             (one.others.empty() ? "" : " and " + std::to_string(one.others.size()) + " more"),
-         format_quantity(one.value, one.ceiling.unit), format_quantity(one.usual, one.ceiling.unit),
-         format_percent(1 - speed_of(one)), one.node->file});
-  }
-  page.table({"HOST", "DEVICE", "CEILING", "MEASURED", "PEERS", "SLOWER", "FILE"}, std::move(rows),
-             "lllrrr", 2);
-  if (!unmeasured.empty())
-    page.line("  No clean figures to judge on " + some_hosts(unmeasured) +
-              ": run sonde bench there");
+  const auto& [defective, slow, unmeasured] = survey.suspects;
+  const std::size_t count = defective.size() + slow.size();
+  page.heading(count == 0 ? "No outliers" : counted(count, "outlier"));
+  write_defective(page, defective);
+  if (!defective.empty() && !slow.empty()) page.gap();
+  write_slow(page, slow);
+  write_unmeasured(page, unmeasured);
 }
 
 json::value survey_json(const Survey& survey) {
   const auto skipped_json = [](const Gathered::Skipped& one) {
     return json::object{{"file", file_name(one.file)}, {"reason", clean_text(one.reason.c_str())}};
   };
+  json::array outliers = array_of(survey.suspects.defective, defective_json);
+  for (const Outlier& one : survey.suspects.slow) outliers.emplace_back(outlier_json(one));
   return json::object{{"groups", array_of(survey.groups, group_json)},
-                      {"outliers", array_of(survey.outliers, outlier_json)},
+                      {"outliers", std::move(outliers)},
+                      {"unmeasured", array_of(survey.suspects.unmeasured, route_json)},
                       {"skipped", array_of(survey.gathered.skipped, skipped_json)},
                       {"superseded", survey.gathered.superseded}};
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fleet/gathering.hpp"
-#include "fleet/outliers.hpp"
+#include "fleet/suspects.hpp"
 #include "model/json.hpp"
 #include "report/table.hpp"
 
@@ -10,7 +10,7 @@ namespace sonde::fleet {
 struct Survey {
   const Gathered& gathered;
   std::vector<Group> groups;
-  std::vector<Outlier> outliers;
+  Suspects suspects;
 };
 
 void write_survey(Page& page, const Survey& survey);

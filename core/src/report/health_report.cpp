@@ -1,5 +1,7 @@
 #include "report/health_report.hpp"
 
+#include <algorithm>
+
 #include "model/text.hpp"
 
 namespace sonde {
@@ -9,12 +11,15 @@ void write_health(Page& page, Page& remarks, const Health& health) {
   for (const Shortfall& failure : health.failures)
     page.line(clean_text(failure.message.c_str(), 200));
   const bool passed = health.failures.empty();
-  if (passed) {
+  if (passed && std::ranges::any_of(health.unchecked, &Shortfall::is_unconfirmed)) {
+    page.line("No shortfall is confirmed on " + join(health.checked, ", "));
+  } else if (passed) {
     page.line(health.checked.empty() ? "Nothing falls short, but no device was measured"
                                      : "Nothing falls short on " + join(health.checked, ", "));
   }
   for (const Shortfall& note : health.unchecked)
-    (passed ? page : remarks).line("Not checked: " + note.message);
+    (passed ? page : remarks)
+        .line((note.is_unconfirmed ? "Not confirmed: " : "Not checked: ") + note.message);
 }
 
 json::value health_json(const Health& health) {
@@ -23,6 +28,7 @@ json::value health_json(const Health& health) {
     if (!one.id.empty()) object["id"] = one.id;
     if (!one.name.empty()) object["measurement"] = one.name;
     object["message"] = one.message;
+    if (one.is_unconfirmed) object["unconfirmed"] = true;
     return object;
   };
   return json::object{{"healthy", health.failures.empty()},

@@ -28,6 +28,13 @@ json::object cell_json(const Support& support) {
   return cell;
 }
 
+// Of a cell with no time. That a plugin offers the case explains nothing.
+std::string why_untimed(const Support& support) {
+  return support.level == Level::unsupported || support.level == Level::estimated
+             ? support.reason
+             : "no timing of this case was recorded";
+}
+
 std::string category_of(const Case& what) {
   return std::string(find_operation(what.operation)->category);
 }
@@ -88,7 +95,7 @@ void write_race(Page& page, const SupportRow& row) {
   std::vector<Page::Row> table;
   for (const auto& [id, support] : row.devices) {
     if (!support.seconds) {
-      table.push_back({id, "", "", "", "", support.reason});
+      table.push_back({id, "", "", "", "", why_untimed(support)});
     } else if (support.verified) {
       table.push_back({id, format_seconds(*support.seconds), rate_text(row.what, *support.seconds),
                        support.roofline_share ? format_percent(*support.roofline_share) : "",
@@ -108,8 +115,8 @@ json::value race_json(const SupportRow& row) {
   json::object answer = to_json(row.what).as_object();
   answer["fastest"] = row.fastest().empty() ? json::value() : to_json(row.fastest());
   answer["results"] = array_of(row.devices, [](const auto& cell) {
-    json::object result =
-        cell.second.seconds ? cell_json(cell.second) : json::object{{"error", cell.second.reason}};
+    json::object result = cell.second.seconds ? cell_json(cell.second)
+                                              : json::object{{"error", why_untimed(cell.second)}};
     result["id"] = cell.first;
     return result;
   });

@@ -21,7 +21,7 @@ void Page::heading(std::string_view text) {
 
 void Page::line(std::string_view text) { append(printable(text), nullptr); }
 
-void Page::table(const Row& header, std::vector<Row> rows, std::string_view alignment,
+void Page::table(Row header, std::vector<Row> rows, std::string_view alignment,
                  std::size_t indent) {
   if (rows.empty()) return;
   std::vector<std::size_t> widths;
@@ -33,6 +33,7 @@ void Page::table(const Row& header, std::vector<Row> rows, std::string_view alig
     }
   }
   for (std::size_t i = 0; i < std::min(header.size(), widths.size()); ++i) {
+    header[i] = printable(header[i]);
     if (widths[i] > 0) widths[i] = std::max(widths[i], characters_in(header[i]));
   }
   const auto laid_out = [&](const Row& row) {

@@ -18,7 +18,7 @@ class Page {
   void gap();
   // `alignment` has an 'l' or 'r' for each column; further columns are on the left. The header
   // may be empty, and a column with nothing under its header is left out.
-  void table(const Row& header, std::vector<Row> rows, std::string_view alignment = {},
+  void table(Row header, std::vector<Row> rows, std::string_view alignment = {},
              std::size_t indent = 0);
 
   // A whole document in another format, which has escaped its own text.

@@ -40,9 +40,25 @@ void compare_figures(const Figures& before, const Figures& after,
     const Measurement& fresh = found->second;
     const double speed = speed_ratio(fresh.value, old.value, old.unit);
     const double floor = old.unit == Unit::seconds ? least_time_change : least_rate_change;
-    if (std::max(speed, 1 / speed) - 1 <= std::max(floor, old.spread + fresh.spread)) continue;
+    if (std::abs(speed - 1) <= std::max(floor, old.spread + fresh.spread)) continue;
     const bool is_disturbed = (speed < 1 ? fresh : old).disturbed;
     (is_disturbed ? change.disturbed : change.figures).push_back({name, old, fresh});
+  }
+}
+
+void compare_outcomes(const Device& before, const Device& after, Difference::DeviceChange& change) {
+  for (const std::string& name : after.faults) {
+    if (!before.faults.contains(name))
+      change.faults.push_back({name, std::nullopt, after.failures.at(name)});
+  }
+  for (const std::string& name : before.faults) {
+    if (!after.faults.contains(name))
+      change.faults.push_back({name, before.failures.at(name), std::nullopt});
+  }
+  for (const auto& [name, figure] : before.measurements) {
+    if (is_curve_point(name) || after.measurements.contains(name)) continue;
+    change.lost.push_back(name);
+    --change.unpaired;
   }
 }
 
@@ -97,6 +113,10 @@ std::map<const Device*, const Device*> pair_devices(const Machine& before, const
   return pairs;
 }
 
+std::set<std::string_view> problems_in(const Backend& backend) {
+  return {backend.problems.begin(), backend.problems.end()};
+}
+
 std::vector<Difference::BackendChange> compare_backends(const Machine& before,
                                                         const Machine& after) {
   std::map<std::string, Difference::BackendChange> by_name;
@@ -105,7 +125,8 @@ std::vector<Difference::BackendChange> compare_backends(const Machine& before,
   std::vector<Difference::BackendChange> changes;
   for (const auto& [name, sides] : by_name) {
     if (sides.before == nullptr || sides.after == nullptr ||
-        sides.before->state != sides.after->state)
+        sides.before->state != sides.after->state ||
+        problems_in(*sides.before) != problems_in(*sides.after))
       changes.push_back({name, sides.before, sides.after});
   }
   return changes;
@@ -115,9 +136,7 @@ std::vector<Difference::BackendChange> compare_backends(const Machine& before,
 
 bool Difference::has_changes() const {
   return !backends.empty() || !removed.empty() || !added.empty() ||
-         std::ranges::any_of(devices, [](const DeviceChange& one) {
-           return !one.properties.empty() || !one.figures.empty();
-         });
+         std::ranges::any_of(devices, &DeviceChange::has_changes);
 }
 
 Difference difference_between(const Snapshot& before, const Snapshot& after) {
@@ -135,6 +154,7 @@ Difference difference_between(const Snapshot& before, const Snapshot& after) {
     Difference::DeviceChange change{&old, &fresh};
     compare_properties(old.properties, fresh.properties, change);
     compare_figures(figures_of(before, old), figures_of(after, fresh), change);
+    compare_outcomes(old, fresh, change);
     difference.devices.push_back(std::move(change));
   }
   for (const Device& fresh : after.machine.devices) {

@@ -17,6 +17,12 @@ struct Difference {
     Measurement before;
     Measurement after;
   };
+  // A ceiling, or "device", and the reason on the one side where it went wrong.
+  struct FaultChange {
+    std::string name;
+    std::optional<std::string> before;
+    std::optional<std::string> after;
+  };
   struct BackendChange {
     std::string name;
     const Backend* before = nullptr;
@@ -27,9 +33,16 @@ struct Difference {
     const Device* after = nullptr;
     std::vector<PropertyChange> properties = {};
     std::vector<FigureChange> figures = {};
-    // These two are no changes: the slower figure was disturbed, or only one side has a figure.
+    std::vector<FaultChange> faults = {};
+    std::vector<std::string> lost = {};  // Ceilings that had a figure, and have none now.
+    // These two are no changes: the slower figure was disturbed, or only one side has it and it is
+    // not among the lost.
     std::vector<FigureChange> disturbed = {};
     std::size_t unpaired = 0;
+
+    bool has_changes() const {
+      return !properties.empty() || !figures.empty() || !faults.empty() || !lost.empty();
+    }
   };
 
   const Machine& before;

@@ -193,6 +193,10 @@ Device device_at(const Place& place, std::int64_t taken_at) {
   place["failures"].each_field([&](std::string_view name, const Place& reason) {
     device.failures.emplace(name, reason.text());
   });
+  place["faults"].each_item([&](const Place& name) {
+    device.faults.insert(name.text());
+    device.failures.try_emplace(name.text(), unexplained_fault);
+  });
   return device;
 }
 
@@ -223,6 +227,12 @@ void require_known_format(const json::value* format) {
     throw InputError("it is not a snapshot, which sonde export writes: it has no \"format\": 1");
 }
 
+// Sonde's other answers have a format too.
+void require_host(bool has_host) {
+  if (!has_host)
+    throw InputError("it is not a snapshot, which sonde export writes: it has no \"host\"");
+}
+
 void require_room_for_a_device(std::size_t devices_so_far) {
   if (devices_so_far >= max_snapshot_devices)
     throw InputError("it has more than " + std::to_string(max_snapshot_devices) + " devices");
@@ -231,7 +241,9 @@ void require_room_for_a_device(std::size_t devices_so_far) {
 std::optional<std::pair<std::string, int>> parse_id(const std::string& id) {
   const std::size_t colon = id.rfind(':');
   if (colon == 0 || colon == std::string::npos) return std::nullopt;
-  std::string backend = lower_case(id.substr(0, colon));
+  std::string backend = id.substr(0, colon);
+  if (backend.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") != std::string::npos)
+    return std::nullopt;
   int ordinal = -1;
   std::from_chars(&id[colon + 1], id.data() + id.size(), ordinal);
   if (ordinal < 0 || backend + ":" + std::to_string(ordinal) != id) return std::nullopt;
@@ -242,6 +254,7 @@ Snapshot parse_snapshot(std::string_view text) {
   const json::value content = parse_exact_json(snapshot_text(text));
   const Place top(&content);
   require_known_format(top["format"].get());
+  require_host(top["host"].get() != nullptr);
   Snapshot snapshot;
   Machine& machine = snapshot.machine;
   machine.recorded = true;

@@ -31,6 +31,7 @@ void hide_homes(Snapshot& snapshot, const std::vector<std::string>& homes) {
   for (Device& device : machine.devices) {
     hide(device.key);
     hide(device.physical);
+    for (auto& [name, reason] : device.failures) hide(reason);
     for (auto& [name, figure] : device.measurements) hide(figure.implementation);
     for (auto [key, property] : std::exchange(device.properties, {})) {
       if (auto* text = std::get_if<std::string>(&property.value)) hide(*text);

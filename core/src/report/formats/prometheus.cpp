@@ -22,6 +22,9 @@ constexpr Gauge state_gauge{"backend_state", "1 for the state that the backend i
 constexpr Gauge problems_gauge{"backend_problems", "Problems that the backend reports."};
 constexpr Gauge info_gauge{"device_info", "What the device is. Always 1."};
 constexpr Gauge usable_gauge{"device_usable", "0 if the device is present but cannot be used."};
+constexpr Gauge faults_gauge{"device_faults",
+                             "Wrong outputs, crashes and hangs when it was last measured."};
+constexpr Gauge failed_gauge{"ceiling_failed", "Measuring it went wrong. Always 1."};
 constexpr Gauge memory_gauge{"device_memory_bytes", "The device's total memory."};
 constexpr Gauge share_gauge{"ceiling_theory_ratio", "The figure over its theoretical limit."};
 constexpr Gauge spread_gauge{"ceiling_spread_ratio",
@@ -102,6 +105,9 @@ void expose_device(Exposition& metrics, const Device& device) {
   }
   metrics.add(info_gauge, info, 1);
   metrics.add(usable_gauge, labels, device.unusable().empty() ? 1 : 0);
+  metrics.add(faults_gauge, labels, device.faults.size());
+  for (const std::string& ceiling : device.faults)
+    metrics.add(failed_gauge, labels + "," + label("ceiling", ceiling), 1);
   if (const auto bytes = known.number(SONDE_KEY_MEMORY_TOTAL))
     metrics.add(memory_gauge, labels, *bytes);
 
