@@ -1,6 +1,7 @@
 #include <boost/json.hpp>
 
 #include "exports/machines.hpp"
+#include "report/table.hpp"
 #include "model/units.hpp"
 #include "support/fake_plugin.hpp"
 
@@ -17,6 +18,12 @@ value row_named(const value& table, std::string_view name) {
 }
 
 std::string csv_of(const Machine& machine) { return formats::csv(machine, {}); }
+
+TEST(Table, KeepsAHostileHeaderAsText) {
+  Page page(false);
+  page.table({"\x1b[2J", "B"}, {{"a", "b"}});
+  EXPECT_EQ(std::move(page).text(), "\\x1b[2J  B\na        b\n");
+}
 
 TEST(Csv, KeepsNumbersExactAndApartFromText) {
   Device device = card(0, "3b", 0);

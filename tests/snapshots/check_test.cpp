@@ -136,7 +136,7 @@ TEST_F(Check, DoesNotFailACardOnWhatItSharesWithAJob) {
   gpu.script(slow_launches + "status flag status.in_use 1");
   EXPECT_THAT(check(),
               AllOf(passes("but a job is running"), passes("No shortfall is confirmed on gpu:0\n"),
-                    passes("Not confirmed: gpu:0 launch.latency")));
+                    passes("Not checked: gpu:0 launch.latency")));
 }
 
 TEST_F(Check, HoldsCardsToMinimumsAsPeopleTypeThem) {

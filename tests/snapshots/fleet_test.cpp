@@ -135,10 +135,13 @@ TEST_F(Fleet, NamesChipsThatAreUnusableFailedOrFarTooSlowThoughDisturbed) {
 }
 
 TEST_F(Fleet, JudgesNoTransferUntilASlotHasThreePeers) {
-  for (const int nodes : {1, 2}) {
-    EXPECT_THAT(outliers_in(sandbox.json({"fleet", made_up(nodes, nodes, {"--slow", "0:3:"})})),
-                ElementsAre(testing::StartsWith("node0 cuda:3 ")));
-  }
+  for (const int nodes : {1, 2})
+    EXPECT_THAT(outliers_in(sandbox.json({"fleet", made_up(nodes, nodes)})), IsEmpty()) << nodes;
+  EXPECT_THAT(outliers_in(sandbox.json({"fleet", made_up(2, 3, {"--slow", "0:3:"})})),
+              ElementsAre(testing::StartsWith("node0 cuda:3 ")));
+  const std::string three = node("a", 100) + node("b", 101) + node("c", 50);
+  EXPECT_THAT(outliers_in(survey(replaced(three, "memory.read", "transfer.to_host"))),
+              ElementsAre("c gpu:0 transfer.to_host"));
 }
 
 TEST_F(Fleet, KeepsTheGoodSnapshotsOfADamagedStream) {
@@ -199,7 +202,7 @@ TEST_F(Fleet, NamesAndSkipsDamagedFiles) {
   EXPECT_EQ(surveyed.json().at("skipped").as_array().size(), damaged.size() + 1);
   EXPECT_THAT(column(surveyed.json().at("groups"), "machines"), ElementsAre("1"));
   EXPECT_THAT(surveyed.err, AllOf(HasSubstr("in/bad2: it is cut short"),
-                                  HasSubstr("in/bad5: it is in format 2")));
+                                  HasSubstr("in/bad4: it is in format 2")));
 }
 
 }  // namespace

@@ -282,6 +282,7 @@ TEST_F(Snapshot, CarriesAFaultIntoEachFormat) {
   EXPECT_THAT(as("json"), HasSubstr(R"("faults":["compute.f32"])"));
   EXPECT_THAT(as("html"),
               AllOf(HasSubstr("compute.f32 failed: wrong sum"), Not(HasSubstr("No fault"))));
+  EXPECT_THAT(as("csv"), testing::ContainsRegex(",fault,compute.f32,+wrong sum,"));
   EXPECT_THAT(as("prometheus"),
               AllOf(testing::ContainsRegex("sonde_ceiling_failed[^\n]*compute.f32\". 1\n"),
                     Not(HasSubstr("memory.read"))));

@@ -5,15 +5,15 @@
 
 namespace sonde::fleet {
 
-struct Route {
+struct NodeRoute {
   const Node* node = nullptr;
   const Member* member = nullptr;
 };
 
 struct Suspects {
-  std::vector<Route> defective;  // Each has a defect.
+  std::vector<NodeRoute> defective;  // Each has a defect.
   std::vector<Outlier> slow;
-  std::vector<Route> unmeasured;  // With no clean figure by any route.
+  std::vector<NodeRoute> unmeasured;  // With no clean figure by any route.
 };
 
 Suspects find_suspects(const std::vector<Group>& groups);

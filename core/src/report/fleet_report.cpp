@@ -49,7 +49,7 @@ void write_group(Page& page, const Group& group) {
   page.table({"BACKEND", "DRIVER", "MACHINES"}, std::move(rows), "llr", 2);
 }
 
-void write_defective(Page& page, const std::vector<Route>& routes) {
+void write_defective(Page& page, const std::vector<NodeRoute>& routes) {
   std::vector<Page::Row> rows;
   rows.reserve(routes.size());
   for (const auto& [node, member] : routes) {
@@ -75,7 +75,7 @@ void write_slow(Page& page, const std::vector<Outlier>& outliers) {
              std::move(rows), "lllrrr", 2);
 }
 
-void write_unmeasured(Page& page, const std::vector<Route>& routes) {
+void write_unmeasured(Page& page, const std::vector<NodeRoute>& routes) {
   if (routes.empty()) return;
   constexpr std::size_t most = 10;
   std::vector<Page::Row> rows;
@@ -123,13 +123,13 @@ json::object group_json(const Group& group) {
           {"drivers", std::move(drivers)}};
 }
 
-json::object route_json(const Route& route) {
+json::object route_json(const NodeRoute& route) {
   return {{"file", file_name(route.node->file)},
           {"host", route.node->host},
           {"id", route.member->id()}};
 }
 
-json::object defective_json(const Route& route) {
+json::object defective_json(const NodeRoute& route) {
   const std::vector<Defect>& defects = route.member->defects;
   const Defect& first = defects.front();
   json::object object = route_json(route);

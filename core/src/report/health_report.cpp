@@ -18,8 +18,7 @@ void write_health(Page& page, Page& remarks, const Health& health) {
                                      : "Nothing falls short on " + join(health.checked, ", "));
   }
   for (const Shortfall& note : health.unchecked)
-    (passed ? page : remarks)
-        .line((note.is_unconfirmed ? "Not confirmed: " : "Not checked: ") + note.message);
+    (passed ? page : remarks).line("Not checked: " + note.message);
 }
 
 json::value health_json(const Health& health) {

@@ -241,9 +241,9 @@ void require_room_for_a_device(std::size_t devices_so_far) {
 std::optional<std::pair<std::string, int>> parse_id(const std::string& id) {
   const std::size_t colon = id.rfind(':');
   if (colon == 0 || colon == std::string::npos) return std::nullopt;
-  std::string backend = id.substr(0, colon);
-  if (backend.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") != std::string::npos)
-    return std::nullopt;
+  std::string backend = lower_case(id.substr(0, colon));
+  // A host's profile may give its backend any printable name.
+  if (printable(backend) != backend) return std::nullopt;
   int ordinal = -1;
   std::from_chars(&id[colon + 1], id.data() + id.size(), ordinal);
   if (ordinal < 0 || backend + ":" + std::to_string(ordinal) != id) return std::nullopt;

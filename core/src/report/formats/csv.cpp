@@ -131,6 +131,8 @@ std::string csv(const Machine& machine, const std::vector<SupportRow>& operation
     by_id[device.id()] = &device;
     for (const auto& [key, property] : device.properties) add(property_row(device, key, property));
     for (const auto& [name, figure] : device.measurements) add(ceiling_row(device, name, figure));
+    for (const std::string& name : device.faults)
+      add({.device = &device, .group = "fault", .name = name, .text = device.failures.at(name)});
   }
   for (const SupportRow& operation : operations) {
     for (const auto& [id, support] : operation.devices) {
