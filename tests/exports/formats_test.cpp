@@ -1,8 +1,8 @@
 #include <boost/json.hpp>
 
 #include "exports/machines.hpp"
-#include "report/table.hpp"
 #include "model/units.hpp"
+#include "report/table.hpp"
 #include "support/fake_plugin.hpp"
 
 namespace sonde::test {

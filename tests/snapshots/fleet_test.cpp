@@ -137,8 +137,10 @@ TEST_F(Fleet, NamesChipsThatAreUnusableFailedOrFarTooSlowThoughDisturbed) {
 TEST_F(Fleet, JudgesNoTransferUntilASlotHasThreePeers) {
   for (const int nodes : {1, 2})
     EXPECT_THAT(outliers_in(sandbox.json({"fleet", made_up(nodes, nodes)})), IsEmpty()) << nodes;
-  EXPECT_THAT(outliers_in(sandbox.json({"fleet", made_up(2, 3, {"--slow", "0:3:"})})),
-              ElementsAre(testing::StartsWith("node0 cuda:3 ")));
+  value machine = boost::json::parse(read_file(made_up(1, 3) + "/node0.json"));
+  machine.at("devices").at(4).at("measurements").at("memory.read").at("value") = 2.4e12;
+  EXPECT_THAT(outliers_in(survey(boost::json::serialize(machine))),
+              ElementsAre("node0 cuda:3 memory.read"));
   const std::string three = node("a", 100) + node("b", 101) + node("c", 50);
   EXPECT_THAT(outliers_in(survey(replaced(three, "memory.read", "transfer.to_host"))),
               ElementsAre("c gpu:0 transfer.to_host"));
