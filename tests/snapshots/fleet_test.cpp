@@ -134,6 +134,13 @@ TEST_F(Fleet, NamesChipsThatAreUnusableFailedOrFarTooSlowThoughDisturbed) {
                     testing::ContainsRegex("busy +gpu:0\n")));
 }
 
+TEST_F(Fleet, NamesACardWhoseLastBenchGaveAWrongOutput) {
+  const FakePlugin gpu(sandbox, "gpu", fake_device("a") + fake_device("b") + "wrong compute.f32");
+  EXPECT_EQ(sandbox.sonde({"bench"}).status, 1);
+  EXPECT_THAT(outliers_in(sandbox.json({"fleet", export_to(sandbox, "node")})),
+              ElementsAre(testing::EndsWith(" gpu:1 compute.f32")));
+}
+
 TEST_F(Fleet, JudgesNoTransferUntilASlotHasThreePeers) {
   for (const int nodes : {1, 2})
     EXPECT_THAT(outliers_in(sandbox.json({"fleet", made_up(nodes, nodes)})), IsEmpty()) << nodes;

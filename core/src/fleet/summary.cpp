@@ -307,7 +307,7 @@ std::set<std::string> Models::backends() {
 
 std::vector<Node> summarise(std::string_view text, Models& models,
                             std::vector<std::string>* damage) {
-  const char* counted_to = text.data();
+  const char* counted_to = text.begin();
   std::ptrdiff_t line = 1;
   std::vector<Node> nodes;
   std::vector<std::string> places;
@@ -321,7 +321,7 @@ std::vector<Node> summarise(std::string_view text, Models& models,
       text = rest;
     } catch (const InputError& error) {
       if (places.empty()) first_cause = error.what();
-      line += std::count(std::exchange(counted_to, text.data()), text.data(), '\n');
+      line += std::count(std::exchange(counted_to, text.begin()), text.begin(), '\n');
       places.push_back("entry " + std::to_string(nodes.size() + places.size() + 1) + ", at line " +
                        std::to_string(line) + ": " + error.what());
       text = after_damage(text);

@@ -130,8 +130,8 @@ std::int64_t parse_time(std::string_view text) {
   const auto field = [&](std::size_t length, unsigned most, std::string_view ends = {}) {
     unsigned value = 0;
     require(rest.size() >= length);
-    const char* const end = rest.data() + length;
-    require(std::from_chars(rest.data(), end, value).ptr == end && value <= most);
+    const char* const end = rest.begin() + length;
+    require(std::from_chars(rest.begin(), end, value).ptr == end && value <= most);
     rest.remove_prefix(length);
     require(ends.empty() || take(ends));
     return static_cast<int>(value);
