@@ -25,18 +25,6 @@ std::string of_machine(Registry& registry) {
   return Write(registry.snapshot().machine);
 }
 
-void add_measuring_faults(const Machine& machine, std::vector<Finding>& findings) {
-  for (const Device& device : machine.devices) {
-    for (const std::string& name : device.faults) {
-      findings.push_back(
-          {true, "failed_measurement", device.id(),
-           (name == "device" ? "measuring it" : name) + " failed: " + device.failures.at(name),
-           "Run sonde bench on it again. If it fails again, suspect the device or its driver."});
-    }
-  }
-  std::ranges::stable_partition(findings, &Finding::is_fault);
-}
-
 std::string page_of(Registry& registry) {
   // First, since it probes again.
   Diagnosis diagnosis = registry.is_recorded() ? Diagnosis() : registry.diagnose();
@@ -44,7 +32,6 @@ std::string page_of(Registry& registry) {
   const Machine& machine = snapshot.machine;
   if (machine.recorded)
     diagnosis = diagnosis_of({machine, std::vector<Status>(machine.devices.size()), {}, {}, {}});
-  add_measuring_faults(machine, diagnosis.findings);
 
   html::Subject subject{machine, std::move(diagnosis.findings)};
   for (const Device* device : html::detailed_routes(machine)) {

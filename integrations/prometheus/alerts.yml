@@ -10,6 +10,10 @@ groups:
         expr: sonde_usable_gpus < max_over_time(sonde_usable_gpus[1d])
         annotations:
           summary: "Fewer GPUs can be used than a day ago. Run sonde doctor."
+      - alert: SondeDeviceFaulty
+        expr: sonde_device_faults > 0
+        annotations:
+          summary: "{{ $labels.device }} failed when it was measured. Run sonde doctor."
       - alert: SondeDeviceSlow
         expr: |
           (sonde_ceiling_operations_per_second < 0.85 * quantile_over_time(0.5, sonde_ceiling_operations_per_second[7d])

@@ -84,6 +84,7 @@ TEST_F(Measuring, AFaultIsKeptUntilItsCeilingIsMeasuredAgain) {
   EXPECT_EQ(text_of(listed().at("faults")), R"(["compute.f32"])");
   EXPECT_THAT(failure_of(sandbox.json({"export"}), "fake:0", "compute.f32"),
               HasSubstr("wrong output"));
+  EXPECT_THAT(sandbox.sonde({"doctor"}).out, HasSubstr("compute.f32 failed: wrong output"));
 
   sandbox.json({"bench"});
   EXPECT_FALSE(listed().contains("faults"));

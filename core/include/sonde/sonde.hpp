@@ -20,7 +20,7 @@ namespace sonde {
 // or file. A device is named by its id or key; a name that is not there throws InputError.
 class SONDE_API Registry {
  public:
-  explicit Registry(Options options = {});
+  explicit Registry(const Options& options = {});
   Registry(Registry&&) noexcept;
   Registry& operator=(Registry&&) noexcept;
   ~Registry();

@@ -163,6 +163,11 @@ class Examination {
   void examine_device(const Device& device, const Status& status) {
     if (!device.unusable().empty())
       return fault("unusable_device", device.id(), std::string(device.unusable()));
+    for (const std::string& name : device.faults) {
+      fault("failed_measurement", device.id(),
+            (name == "device" ? "measuring it" : name) + " failed: " + device.failures.at(name),
+            "Run sonde bench on it again. If it fails again, suspect the device or its driver.");
+    }
     if (!status.error.empty()) {
       fault("no_status", device.id(), "it is listed, but its driver then failed: " + status.error,
             "Look for the driver's errors in the kernel's log (dmesg).");

@@ -30,7 +30,7 @@ void add_column(std::vector<SupportRow>& rows, const Device& device, const Opera
 
 }  // namespace
 
-Registry::Registry(Options options) : state_(std::make_unique<State>(std::move(options))) {}
+Registry::Registry(const Options& options) : state_(std::make_unique<State>(options)) {}
 Registry::Registry(Registry&&) noexcept = default;
 Registry& Registry::operator=(Registry&&) noexcept = default;
 Registry::~Registry() = default;

@@ -59,7 +59,7 @@ std::vector<const Device*> devices_named(const Machine& machine,
   return devices;
 }
 
-Registry::State::State(Options options) : settings(options) {
+Registry::State::State(const Options& options) : settings(options) {
   if (options.snapshot.empty()) return;
   snapshot_ = std::make_unique<Snapshot>(read_snapshot(options.snapshot));
   // SONDE_BACKENDS speaks of this machine, and not of that one.

@@ -18,7 +18,7 @@ std::vector<const Device*> devices_named(const Machine& machine,
 
 class Registry::State {
  public:
-  explicit State(Options options);
+  explicit State(const Options& options);
 
   bool is_recorded() const { return snapshot_ != nullptr; }
   // Throws InputError on a snapshot.
