@@ -1,5 +1,7 @@
 #include <sonde/plugin.h>
 
+#include <set>
+
 #include "core/fixture.hpp"
 
 namespace sonde::test {
@@ -116,6 +118,29 @@ TEST_F(Measuring, TakesTimesAndSharesAsPeopleTypeThem) {
   EXPECT_EQ(sandbox.sonde({"select", "--memory", "14GiB", "--headroom", "20%"}).status, 1);
   EXPECT_EQ(sandbox.sonde({"bench", "--budget", "2 parsecs"}).status, 2);
   EXPECT_THAT(sandbox.sonde({"help", "bench"}).out, HasSubstr("--sustained"));
+}
+
+TEST_F(Measuring, ManyDevicesShareWorkersForTheirStatusAndOneCrashCostsOne) {
+  std::string script;
+  for (int i = 0; i < 100; ++i) {
+    script += "device d" + std::to_string(i) + " " + std::to_string(i) +
+              "\nstatus int memory.free_bytes " + std::to_string(i) + "\n";
+    if (i == 41) script += "on status crash\n";
+  }
+  plugin.script(script);
+
+  const value all = sandbox.json({"status"}).at("devices");
+
+  for (int i = 0; i < 100; ++i) {
+    if (i == 41) {
+      EXPECT_THAT(text_of(all.at(i).at("error")), HasSubstr("SIGSEGV"));
+    } else {
+      EXPECT_EQ(property_of(all.at(i), "memory.free_bytes"), i);
+    }
+  }
+  std::set<int> workers;
+  for (const FakePlugin::Call& call : plugin.calls("status")) workers.insert(call.process);
+  EXPECT_LE(workers.size(), 33);
 }
 
 TEST_F(Measuring, ARunThatCannotBeTrueGivesNoScore) {

@@ -12,6 +12,8 @@ namespace sonde {
 struct PluginSource {
   std::string path;
   sonde_plugin_entry_fn entry = nullptr;
+
+  bool operator==(const PluginSource&) const = default;
 };
 
 struct Reply {

@@ -152,11 +152,13 @@ Device measure_ceilings(DeviceSession& session, BenchOptions options) {
       unkept = {};
     }
     const Offer& offer = *chosen[i];
+    Sampling sampling = session.usual_sampling();
+    // A curve is read by its shape, and its neighbours check each point.
+    if (is_curve_point(offer.ceiling)) sampling.budget_seconds /= 3;
     const bool follows_a_fault = !session.obstacle().reason.empty();
-    Attempt attempt =
-        i > 0 && budget.is_spent()
-            ? Attempt{.reason = "not measured: the budget was spent"}
-            : session.measure(offer, budget.fit(session.usual_sampling(), chosen.size() - i));
+    Attempt attempt = i > 0 && budget.is_spent()
+                          ? Attempt{.reason = "not measured: the budget was spent"}
+                          : session.measure(offer, budget.fit(sampling, chosen.size() - i));
     if (follows_a_fault) attempt.faulty = false;
     if (attempt.measurement) reject_if_impossible(attempt, result, offer.ceiling);
     if (attempt.wrong_output) wrong.insert(offer.ceiling);

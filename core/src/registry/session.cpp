@@ -5,6 +5,7 @@
 
 #include "measure/service.hpp"
 #include "platform/clock.hpp"
+#include "platform/system.hpp"
 
 namespace sonde {
 namespace {
@@ -57,9 +58,26 @@ std::optional<std::uint64_t> available_memory(const Device& device, const Proper
 
 }  // namespace
 
-Status read_status(const Settings& settings, const Device& device, const Route& route) {
-  Channel channel(settings, route.source, route.part.environment);
-  return ask_status(channel, settings, device, route);
+std::vector<Status> read_statuses(const Settings& settings, const Inventory& inventory,
+                                  const std::vector<const Device*>& devices) {
+  // A few devices have a worker each. Among hundreds, starting workers would take all the time.
+  const std::size_t share = devices.size() / 32 + 1;
+  std::vector<Status> all(devices.size());
+  platform::run_in_parallel((devices.size() + share - 1) / share, [&](std::size_t task) {
+    std::optional<Channel> channel;
+    const Route* served = nullptr;
+    for (std::size_t i = task * share; i < std::min((task + 1) * share, devices.size()); ++i) {
+      const Route& route = inventory.route_to(*devices[i]);
+      all[i].id = devices[i]->id();
+      if (route.entry.empty()) continue;
+      if (served == nullptr || served->source != route.source ||
+          served->part.name != route.part.name)
+        channel.emplace(settings, route.source, route.part.environment);
+      all[i] = ask_status(*channel, settings, *devices[i], route);
+      served = all[i].error.empty() ? &route : nullptr;
+    }
+  });
+  return all;
 }
 
 DeviceSession::DeviceSession(const Settings& settings, const Inventory& inventory,
@@ -104,7 +122,7 @@ void DeviceSession::check_status() {
   const auto host = std::ranges::find_if(devices, &Device::is_host_cpu);
   if (host != devices.end() && &*host != &device_ &&
       (device_.is_software() || device_.properties.flag(SONDE_KEY_MEMORY_UNIFIED))) {
-    const Status of_host = read_status(settings_, *host, inventory_.route_to(*host));
+    const Status of_host = read_statuses(settings_, inventory_, {&*host}).front();
     available =
         std::min(available, available_memory(*host, of_host.properties).value_or(available));
   }

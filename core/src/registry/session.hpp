@@ -10,7 +10,9 @@
 
 namespace sonde {
 
-Status read_status(const Settings& settings, const Device& device, const Route& route);
+// Asks the drivers, many at once.
+std::vector<Status> read_statuses(const Settings& settings, const Inventory& inventory,
+                                  const std::vector<const Device*>& devices);
 
 struct Attempt {
   std::optional<Measurement> measurement = {};

@@ -179,14 +179,7 @@ Operations Registry::State::operations_of(const Inventory& inventory, const Devi
 
 std::vector<Status> Registry::State::status(const std::vector<std::string>& devices) {
   const auto known = inventory();
-  const std::vector<const Device*> chosen = devices_named(known->machine, devices);
-  std::vector<Status> all(chosen.size());
-  platform::run_in_parallel(chosen.size(), [&](std::size_t i) {
-    const Route& route = known->route_to(*chosen[i]);
-    all[i] =
-        route.entry.empty() ? Status{chosen[i]->id()} : read_status(settings, *chosen[i], route);
-  });
-  return all;
+  return read_statuses(settings, *known, devices_named(known->machine, devices));
 }
 
 void Registry::State::measure_each(const std::vector<std::string>& devices, Claim claim,

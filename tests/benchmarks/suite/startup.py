@@ -31,7 +31,7 @@ def warm_memory(harness: Harness, report: Report) -> None:
 
 
 def warm_calls(harness: Harness, report: Report) -> None:
-    plugins = {str(path) for path in harness.build.glob("lib/sonde/plugins/*")}
+    plugins = {f'"{path}"' for path in harness.build.glob("lib/sonde/plugins/**/*.so")}
     output = harness.folder / "trace"
     traced = "trace=%process,openat"
     harness.run("strace", "-f", "-e", traced, "-o", output, harness.program("sonde"), "list")
