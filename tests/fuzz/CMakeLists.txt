@@ -18,6 +18,7 @@ foreach(name IN ITEMS messages stored typed sysfs snapshots)
   add_dependencies(fuzzers fuzz_${name})
 endforeach()
 
-target_sources(fuzz_sysfs PRIVATE ${PROJECT_SOURCE_DIR}/plugins/cpu/machine/limits.cpp)
+set(machine ${PROJECT_SOURCE_DIR}/plugins/cpu/machine)
+target_sources(fuzz_sysfs PRIVATE ${machine}/limits.cpp ${machine}/mac.cpp ${machine}/sysctl.cpp)
 target_include_directories(fuzz_sysfs PRIVATE ${PROJECT_SOURCE_DIR}/plugins/cpu)
 target_link_libraries(fuzz_sysfs PRIVATE sonde_sdk)
