@@ -1,5 +1,10 @@
 find_program(SONDE_CLANG NAMES clang-19 clang-20 clang-21 clang-22)
 sonde_plugin_needs(SONDE_CLANG "clang-19")
+# The images are embedded compressed. Linked statically, zstd is not needed where the plugin runs.
+find_program(SONDE_ZSTD zstd)
+find_library(SONDE_ZSTD_LIBRARY NAMES libzstd.a zstd)
+sonde_plugin_needs(SONDE_ZSTD zstd)
+sonde_plugin_needs(SONDE_ZSTD_LIBRARY libzstd-dev)
 
 include(kernels.cmake)
 
@@ -9,4 +14,4 @@ sonde_add_plugin(cuda
   stream.cpp modules.cpp device.cpp matrix.cpp cublaslt.cpp)
 sonde_embed(sonde_cuda cuda_images ${images})
 target_include_directories(sonde_cuda PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(sonde_cuda PRIVATE Sonde::kit)
+target_link_libraries(sonde_cuda PRIVATE Sonde::kit ${SONDE_ZSTD_LIBRARY})

@@ -26,7 +26,9 @@ set(image_rows "")
 macro(add_image source file is_machine_code architecture oldest_driver)
   string(REGEX REPLACE "^([0-9]+)a$" "\\1, true" where ${architecture})
   string(REGEX REPLACE "^([0-9]+)$" "\\1, false" where "${where}")
-  list(APPEND images ${file} ${image_dir}/${file})
+  add_custom_command(OUTPUT ${image_dir}/${file}.zst DEPENDS ${image_dir}/${file}
+    COMMAND ${SONDE_ZSTD} -q -f -9 ${image_dir}/${file} COMMENT "Compressing ${file}" VERBATIM)
+  list(APPEND images ${file} ${image_dir}/${file}.zst)
   string(APPEND image_rows
     "{\"${source}\", \"${file}\", ${is_machine_code}, ${where}, ${oldest_driver}},\n")
 endmacro()

@@ -2,7 +2,8 @@
 # What Sonde needs from Debian or Ubuntu, and the extras that it can use from conda-forge.
 
 build_packages=(g++ cmake ninja-build libspdlog-dev libfmt-dev libcli11-dev libhwloc-dev
-  libssl-dev libsecp256k1-dev clang-19 lld-19 libvulkan-dev glslc opencl-c-headers libze-dev)
+  libssl-dev libsecp256k1-dev clang-19 lld-19 zstd libzstd-dev libvulkan-dev glslc
+  opencl-c-headers libze-dev)
 test_packages=(libgtest-dev libgmock-dev libbenchmark-dev libdnnl-dev libopenblas-dev
   mesa-vulkan-drivers vulkan-tools vulkan-validationlayers ocl-icd-libopencl1 pocl-opencl-icd
   clinfo libamdhip64-dev spirv-tools qemu-user bzip2 locales python3 python3-jsonschema)
