@@ -65,7 +65,9 @@ double rate_limit(const std::vector<float>& lags, double chance) {
   const double student = std::sqrt(freedom * std::expm1(bound * bound / (freedom - 0.5)));
   const double cautious = std::max(student * noise, least_rate_lag);
   const double widened = bound * (1 + (bound * bound + 1) / (4 * std::max(freedom, 8.0)));
-  return std::min(cautious, std::max(bound * most_usual_noise, widened * noise));
+  // Lags are logarithms, in which noise that is normal in the rate has a longer slow tail.
+  const double skewed = -std::log1p(-std::min(bound * noise, 0.5));
+  return std::max(skewed, std::min(cautious, std::max(bound * most_usual_noise, widened * noise)));
 }
 
 double latency_limit(const std::vector<float>& lags, double chance) {
