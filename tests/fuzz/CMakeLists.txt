@@ -19,6 +19,7 @@ foreach(name IN ITEMS messages stored typed sysfs snapshots)
 endforeach()
 
 set(machine ${PROJECT_SOURCE_DIR}/plugins/cpu/machine)
-target_sources(fuzz_sysfs PRIVATE ${machine}/limits.cpp ${machine}/mac.cpp ${machine}/sysctl.cpp)
+target_sources(fuzz_sysfs PRIVATE ${machine}/limits.cpp ${machine}/mac.cpp ${machine}/sysctl.cpp
+  ${machine}/topology.cpp ${machine}/hwloc.cpp)
 target_include_directories(fuzz_sysfs PRIVATE ${PROJECT_SOURCE_DIR}/plugins/cpu)
-target_link_libraries(fuzz_sysfs PRIVATE sonde_sdk)
+target_link_libraries(fuzz_sysfs PRIVATE sonde_sdk hwloc)
