@@ -71,6 +71,14 @@ TEST_F(Fleet, NamesACardOnceByItsNativeRouteAndShowsDriverDrift) {
       25U);
 }
 
+TEST_F(Fleet, APropertyOfAnotherTypeCountsAsAbsent) {
+  const std::string odd = R"("properties": {"device.unusable": {"value": true},
+      "driver.native": {"value": "yes"}, "device.uuid": {"value": 7}}, "measurements")";
+  const value answer = survey(replaced(node("a", 100), R"("measurements")", odd));
+  EXPECT_THAT(column(answer.at("groups"), "machines"), ElementsAre("1"));
+  EXPECT_THAT(outliers_in(answer), IsEmpty());
+}
+
 TEST_F(Fleet, DoesNotNameASlotThatIsSlowInEveryMachineOfAFew) {
   for (const int seed : {13, 14, 18})
     EXPECT_THAT(outliers_in(sandbox.json({"fleet", made_up(3, seed)})), IsEmpty()) << seed;

@@ -145,7 +145,7 @@ class SummaryReader final : public JsonReader {
       case Slot::driver: model_.driver = value; break;
       case Slot::kind: model_.is_cpu = value == "cpu"; break;
       case Slot::unit: figure_.unit = find_named<Unit>(unit_names, value); break;
-      default: refuse();
+      default: mismatch();
     }
   }
 
@@ -154,7 +154,7 @@ class SummaryReader final : public JsonReader {
     const bool is_flag = next_ == Slot::software || next_ == Slot::native ||
                          next_ == Slot::disturbed || next_ == Slot::cached ||
                          next_ == Slot::verified;
-    if (is_flag != value.is_bool()) refuse();
+    if (is_flag != value.is_bool()) return mismatch();
     const auto count = [&] { return value.is_int64() ? value.get_int64() : 0; };
     switch (next_) {
       case Slot::format:
@@ -170,7 +170,7 @@ class SummaryReader final : public JsonReader {
       case Slot::disturbed: figure_.is_disturbed = value.get_bool(); break;
       case Slot::cached: figure_.is_sound = figure_.is_sound && !value.get_bool(); break;
       case Slot::verified: figure_.is_sound = figure_.is_sound && value.get_bool(); break;
-      default: refuse();
+      default: mismatch();
     }
   }
 
@@ -193,6 +193,11 @@ class SummaryReader final : public JsonReader {
     slot = found->slot;
     field_ = found->name;
     return true;
+  }
+
+  // A plugin may give a property any type. Of another than its own, it counts as absent.
+  void mismatch() const {
+    if (inside_.empty() || inside_.back() != Slot::property) refuse();
   }
 
   [[noreturn]] void refuse() const {
