@@ -80,7 +80,9 @@ struct Call {
     if (format != Format::json) remarks += registry.labelled("", Format::text);
   }
   // The seconds for measuring what is lacking.
-  double budget() const { return arguments.no_measure ? 0 : arguments.budget.value_or(3); }
+  double budget() const {
+    return arguments.no_measure ? 0 : arguments.budget.value_or(usual_budget_seconds);
+  }
 };
 
 // With the type, shape, attributes and implementation that were typed. The operation may be a

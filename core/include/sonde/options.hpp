@@ -13,6 +13,9 @@
 
 namespace sonde {
 
+// The time allowed for measuring what an answer lacks, where no budget is given.
+inline constexpr double usual_budget_seconds = 3;
+
 // The host cancelled the call. Data that was already stored is intact, and the registry can still
 // be used.
 class SONDE_API Cancelled : public std::runtime_error {

@@ -52,9 +52,8 @@ struct Constraints {
   bool live = false;
   // Measures only the missing ceilings that could change the choice, once, for up to 3 seconds.
   static constexpr double as_needed = -1;
-  double budget_seconds =
-      as_needed;         // Time allowed for taking missing measurements, or 0 for none.
-  bool offline = false;  // Ask no driver: every device counts as idle.
+  double budget_seconds = as_needed;  // For taking missing measurements. 0 takes none.
+  bool offline = false;               // Ask no driver: every device counts as idle.
 };
 
 struct Selection {

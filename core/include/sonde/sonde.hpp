@@ -99,7 +99,7 @@ class Registry {
   // Measures what predict lacks for these cases: ceilings, a model of each operation, and a few
   // cases themselves where that is quick. It does nothing where that has been done.
   SONDE_FUNCTION void calibrate(std::string_view device, const std::vector<Case>& cases,
-                                double budget_seconds = 3);
+                                double budget_seconds = usual_budget_seconds);
   // A whole job on those devices or, with none, on each chip. It calibrates within the budget.
   SONDE_FUNCTION JobPredictions predict_job(const Job& job,
                                             const std::vector<std::string>& devices = {},

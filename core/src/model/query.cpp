@@ -6,7 +6,7 @@ namespace sonde {
 namespace {
 
 Work work_in(const Layout& layout) {
-  return {layout.operations, layout.bytes, layout.pieces, layout.product};
+  return {layout.operations, layout.bytes, layout.pieces, layout.product, layout.padding_share};
 }
 
 // Whether the case fits the catalogue's operation. A shapeless case that names an implementation is
@@ -91,7 +91,9 @@ Query::Query(const Case& wanted) : what(wanted), operation(catalogued(wanted)) {
     work = work_in(layout);
     const std::uint64_t bits = info(type).bits;
     work.is_ragged = bits < 32 && (work.product.n | work.product.k) * bits % 128 != 0;
-    if (operation != nullptr && !what.shape.empty()) footprint = layout.footprint();
+    if (operation == nullptr || what.shape.empty()) return;
+    footprint = layout.footprint();
+    kept_bytes = layout.kept_bytes;
   } catch (const std::invalid_argument& error) {
     throw InputError(error.what());
   }

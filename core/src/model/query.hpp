@@ -10,10 +10,15 @@ struct Work {
   double bytes = 0;       // 0 for an operation that is not the catalogue's.
   double pieces = 0;
   MatrixProduct product = {};
+  double padding_share = 0;
   bool is_ragged = false;  // Its narrow rows do not fill whole 128-bit vectors.
 
   // The operations in one piece, which more units cannot speed up.
   double serial_operations() const { return pieces > 0 ? operations / pieces : 0; }
+  // What no kernel can skip.
+  Work unavoidable() const {
+    return {operations * (1 - padding_share), bytes, pieces, product, 0, is_ragged};
+  }
 };
 
 Work work_of(const Case& what);
@@ -45,6 +50,7 @@ struct Query {
   std::string form;
   Work work;
   std::uint64_t footprint = 0;
+  std::uint64_t kept_bytes = 0;  // See Layout.
 };
 
 }  // namespace sonde

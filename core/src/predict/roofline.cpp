@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <set>
-#include <sonde/layers.hpp>
 
 #include "model/datasheet_keys.hpp"
 
@@ -39,32 +38,7 @@ double cache_bytes(const Device& device, std::size_t level) {
          device.properties.number(cache + ".count").value_or(1);
 }
 
-// The share of a window's taps, along one side of the image, that fall on pixels and not on
-// padding.
-double share_on_image(const SlidingWindow& window, std::uint64_t pixels, std::uint64_t places) {
-  const auto places_before = [&](std::uint64_t edge, std::uint64_t offset) {
-    return edge <= offset ? 0 : std::min(places, (edge - offset - 1) / window.stride + 1);
-  };
-  double taps = 0;
-  for (std::uint64_t tap = 0; tap < window.side; ++tap) {
-    const std::uint64_t offset = tap * window.dilation;
-    taps += static_cast<double>(places_before(window.margin + pixels, offset) -
-                                places_before(window.margin, offset));
-  }
-  return taps / static_cast<double>(window.side) / static_cast<double>(places);
-}
-
 }  // namespace
-
-Work unavoidable_work(const Case& what) {
-  const Query query(what);
-  Work work = query.work;
-  if (query.operation == nullptr || what.operation != "conv2d" || what.shape.empty()) return work;
-  const SlidingWindow window = conv2d_sizes(query.sizes);
-  work.operations *= share_on_image(window, window.height, window.out_height) *
-                     share_on_image(window, window.width, window.out_width);
-  return work;
-}
 
 Roofline::Roofline(const Device& device, const Operation& operation, DataType type) {
   const auto best = [&](const auto& names) {

@@ -62,10 +62,6 @@ class Roofline {
   bool disturbed_ = false;
 };
 
-// The work that no kernel can avoid. A convolution's usual count includes products with its
-// padding, which some libraries skip.
-Work unavoidable_work(const Case& what);
-
 // The total size of all instances of the last-level cache. 0 if it is unknown.
 double last_cache_bytes(const Device& device);
 

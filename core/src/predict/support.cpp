@@ -81,7 +81,7 @@ Support timed_support(const Device& device, const Timing& timing) {
   const Roofline roofline =
       operation != nullptr ? Roofline(device, *operation, timing.what.type) : Roofline();
   const Work work = work_of(timing.what);
-  const double least = roofline.least_seconds(unavoidable_work(timing.what));
+  const double least = roofline.least_seconds(work.unavoidable());
   std::tie(support.low, support.high) =
       range_of(time.value, spread_of(time, device), time.disturbed, least);
   // A timing that beats a disturbed ceiling shows only that the ceiling is too low.

@@ -74,12 +74,8 @@ Judge::Judge(const Evidence& evidence, const Job& job, const Constraints& constr
       timed_(timed),
       queries_(queries_of(job)),
       working_set_(job, queries_) {
-  for (const Query& query : queries_) {
-    data_bytes_ = std::min(data_bytes_ + query.footprint, std::uint64_t{1} << 62);
-    nominal_ = nominal_ && query.what.shape.empty();
-  }
+  for (const Query& query : queries_) nominal_ = nominal_ && query.what.shape.empty();
   if (job.steps.empty()) nominal_cases_ = nominal_cases(constraints);
-  needed_bytes_ = std::max(job.memory_bytes, data_bytes_);
   for (const auto& [name, bytes] : constraints.free_memory)
     stated_free_bytes_[evidence.route(name).device.physical] = bytes;
   if (const RouteEvidence* host = evidence.host) {
@@ -293,7 +289,7 @@ std::optional<Problem> Judge::ill_health(const ChipEvidence& chip, Contender& co
 
 std::string Judge::lack_of_memory(const ChipEvidence& chip, Contender& contender) const {
   const RouteEvidence& route = *contender.route;
-  const std::uint64_t needed = constraints_.split ? 1 : needed_bytes_;
+  const std::uint64_t needed = constraints_.split ? 1 : needed_bytes();
   const std::optional<std::uint64_t> free_bytes = free_bytes_of(chip);
   Fit fit = fit_in(chip, route, needed, constraints_.headroom, free_bytes);
   if (route.shares_host_memory && host_bytes_) {
@@ -305,9 +301,13 @@ std::string Judge::lack_of_memory(const ChipEvidence& chip, Contender& contender
   if (!fit.available_bytes)
     return job_.memory_bytes == 0 ? "" : "the size of its memory is unknown";
   if (!fit.fits && constraints_.split) return "it has no free memory";
-  if (!fit.fits)
+  if (!fit.fits) {
+    const bool fits_with_reuse = needed - working_set_.bytes_for_repeats() <= *fit.available_bytes;
     return "needs " + format_bytes(needed) + " of memory, and it has " +
-           format_bytes(*fit.available_bytes) + (free_bytes ? " free" : "");
+           format_bytes(*fit.available_bytes) + (free_bytes ? " free" : "") +
+           (fits_with_reuse ? ": if repeats share their weights, set reuse or the job's memory"
+                            : "");
+  }
   // Skip this check if the job states its memory, since that says how much is enough.
   if (job_.memory_bytes == 0 && !route.device.runs_on_cpu() &&
       ChipState{free_bytes}.is_full(chip.memory_bytes))

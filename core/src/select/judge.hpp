@@ -25,7 +25,7 @@ class Judge {
   std::optional<Prediction> time_of_step(const RouteEvidence& route, std::size_t step) const;
 
   bool is_nominal() const { return nominal_; }
-  std::uint64_t needed_bytes() const { return needed_bytes_; }
+  std::uint64_t needed_bytes() const { return working_set_.needed_bytes(); }
   std::optional<std::uint64_t> host_bytes() const { return host_bytes_; }
   // The names of the device's faults in something that the job uses.
   std::vector<std::string> faults_in_the_way(const Device& device) const;
@@ -58,8 +58,6 @@ class Judge {
   std::vector<Case> nominal_cases_;
   std::map<std::string_view, std::uint64_t> stated_free_bytes_;  // By chip.
   bool nominal_ = true;
-  std::uint64_t data_bytes_ = 0;
-  std::uint64_t needed_bytes_ = 0;
   std::optional<std::uint64_t> host_bytes_;
 };
 

@@ -52,8 +52,6 @@ Case at_default_shape(const Case& step) {
   return stored_form(std::move(what));
 }
 
-constexpr double usual_budget_seconds = 3;
-
 class Selector {
  public:
   Selector(Context& context, RecentStates& recent, const Job& job, const Constraints& constraints)
@@ -88,10 +86,9 @@ class Selector {
   // for a large job.
   bool needs_the_cpus_state() const {
     if (constraints_.live || job_.memory_bytes > 0) return true;
-    double bytes = 0;
-    for (const Step& step : job_.steps) bytes += static_cast<double>(Query(step.what).footprint);
     return evidence_->host != nullptr &&
-           64 * bytes > static_cast<double>(evidence_->host->memory_bytes.value_or(UINT64_MAX));
+           WorkingSet(job_, queries_of(job_)).needed_bytes() >
+               evidence_->host->memory_bytes.value_or(UINT64_MAX) / 64;
   }
 
   // Among hundreds of cards, only the leaders are asked. One that proves busy or full falls back,
@@ -114,7 +111,7 @@ class Selector {
     }
     if (draws_on_the_host && evidence_->host != nullptr && needs_the_cpus_state())
       routes.push_back(evidence_->host);
-    if (!constraints_.live) std::erase_if(routes, [&](const auto* one) { return is_stated(*one); });
+    if (!constraints_.live) drop_stated(routes);
     if (routes.empty()) return false;
     const platform::Stopwatch asking;
     auto more = ask_about(context_, *evidence_, routes, live());
@@ -145,8 +142,9 @@ class Selector {
     std::optional<Budget> budget;
     for (bool has_measured = true; has_measured;) {
       std::vector<const RouteEvidence*> due = rivals_in_doubt(*evidence_, selection_);
+      drop_stated(due);
       std::erase_if(due, [&](const RouteEvidence* route) {
-        return !lacks_ceilings(route->device, *route) || is_stated(*route) ||
+        return !lacks_ceilings(route->device, *route) ||
                !recent_.is_first_try(route->device.key, needed_ceilings());
       });
       if (due.empty()) return;
@@ -155,11 +153,13 @@ class Selector {
     }
   }
 
-  // Whether the host gave its chip's free memory, and so is using it already.
-  bool is_stated(const RouteEvidence& route) const {
-    return std::ranges::any_of(constraints_.free_memory, [&](const auto& stated) {
-      return evidence_->route(stated.first).device.physical == route.device.physical;
-    });
+  // A host that gives a chip's free memory is using it already.
+  void drop_stated(std::vector<const RouteEvidence*>& routes) const {
+    std::set<std::string_view> chips;
+    for (const auto& [name, bytes] : constraints_.free_memory)
+      chips.insert(evidence_->route(name).device.physical);
+    std::erase_if(routes,
+                  [&](const auto* route) { return chips.contains(route->device.physical); });
   }
 
   // Calls `use` on each route that is not yet in `done`, with its share of the budget.

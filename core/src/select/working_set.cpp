@@ -10,11 +10,22 @@ std::vector<Query> queries_of(const Job& job) {
 }
 
 WorkingSet::WorkingSet(const Job& job, const std::vector<Query>& queries) {
+  double once = 0;
+  double for_repeats = 0;
   for (std::size_t i = 0; i < queries.size(); ++i) {
     const Step& step = job.steps[i];
-    bytes_ +=
-        static_cast<double>(queries[i].footprint) * (step.reuse ? 1 : std::max(step.count, 1.0));
+    const double copies = step.reuse ? 1 : std::max(step.count, 1.0);
+    bytes_ += static_cast<double>(queries[i].footprint) * copies;
+    once += static_cast<double>(queries[i].footprint);
+    // A layer's activations make room for the next one's, but its weights stay.
+    for_repeats += static_cast<double>(queries[i].kept_bytes) * (copies - 1);
   }
+  const auto as_count = [](double bytes) {
+    return static_cast<std::uint64_t>(std::min(bytes, 0x1p62));
+  };
+  // A job that states its memory knows how many of its repeats are layers.
+  if (job.memory_bytes == 0) bytes_for_repeats_ = as_count(for_repeats);
+  needed_bytes_ = std::max(job.memory_bytes, as_count(once) + bytes_for_repeats_);
 }
 
 bool WorkingSet::is_cold_on(const RouteEvidence& route, const Step& step,

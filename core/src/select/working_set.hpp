@@ -1,4 +1,4 @@
-// Whether a job's data stays in a device's cache from one step to the next.
+// A job's data: the memory that it needs, and whether it stays in a cache from step to step.
 #pragma once
 
 #include <sonde/selection.hpp>
@@ -17,8 +17,14 @@ class WorkingSet {
   // Whether the step's data comes from memory, though alone it would fit in the cache.
   bool is_cold_on(const RouteEvidence& route, const Step& step, const Query& query) const;
 
+  std::uint64_t needed_bytes() const { return needed_bytes_; }
+  // The part of those that rests on each repeat having weights of its own.
+  std::uint64_t bytes_for_repeats() const { return bytes_for_repeats_; }
+
  private:
-  double bytes_ = 0;
+  double bytes_ = 0;  // All that the job touches.
+  std::uint64_t needed_bytes_ = 0;
+  std::uint64_t bytes_for_repeats_ = 0;
 };
 
 // The steps that have shapes, as they run on that route.

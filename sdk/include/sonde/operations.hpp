@@ -36,6 +36,10 @@ struct Layout {
   double pieces = 0;
   // The matrix product that makes up most of its arithmetic, if there is one.
   MatrixProduct product = {};
+  // The inputs that a model's layer holds between runs: its weights, or its earlier keys.
+  std::uint64_t kept_bytes = 0;
+  // The share of `operations` that are products with padding, which some libraries skip.
+  double padding_share = 0;
   bool is_cold = false;
 
   SONDE_FUNCTION std::uint64_t footprint() const;  // The total bytes of all the buffers.

@@ -51,7 +51,8 @@ Layout attention_layout(DataType type, const Shape& sizes) {
           .operations = work(4, size.batch, size.heads, size.depth, pairs_in(size)),
           .bytes = work(2, queries.bytes() + bytes_of(type, size.groups() * seen * size.depth)),
           .pieces = work(rows),
-          .product = {size.groups(), size.group_rows(), size.window, size.depth}};
+          .product = {size.groups(), size.group_rows(), size.window, size.depth},
+          .kept_bytes = size.keys > size.length ? 2 * keys.bytes() : 0};
 }
 
 // Libraries fuse attention, so its scores never reach memory, and it is like a square product. The

@@ -27,6 +27,8 @@ Layout product_layout(DataType type, const MatrixProduct& product) {
     layout.inputs = {
         {f32, batch * m * k, Fill::unit}, {q4, blocks * 32}, {f16, blocks, Fill::positive}};
   }
+  for (const BufferLayout& weights : std::span(layout.inputs).subspan(1))
+    layout.kept_bytes += weights.bytes();
   if (type == q4 || type == tf32) layout.output.type = f32;
   if (type == i8) layout.output.type = i32;
   if (type == fp8) layout.output.type = bf16;

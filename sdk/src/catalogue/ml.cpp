@@ -101,7 +101,8 @@ Layout embedding_layout(DataType type, const Shape& shape) {
           .output = {type, tokens * width},
           .operations = work(tokens, width),
           .bytes = work(bytes_of(type, (tokens + std::min(tokens, shape[1])) * width) + 4 * tokens),
-          .pieces = work(tokens)};
+          .pieces = work(tokens),
+          .kept_bytes = bytes_of(type, shape[1] * width)};
 }
 
 Operation streaming(std::string_view name, std::string_view dimensions, Shape shape,

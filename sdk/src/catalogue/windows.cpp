@@ -64,6 +64,21 @@ BufferLayout output_of(DataType type, const SlidingWindow& window) {
   return {type, elements(window.images, window.out_height, window.out_width, window.filters)};
 }
 
+// The share of a window's taps, along one side of the image, that fall on pixels and not on
+// padding.
+double share_on_image(const SlidingWindow& window, std::uint64_t pixels, std::uint64_t places) {
+  const auto places_before = [&](std::uint64_t edge, std::uint64_t offset) {
+    return edge <= offset ? 0 : std::min(places, (edge - offset - 1) / window.stride + 1);
+  };
+  double taps = 0;
+  for (std::uint64_t tap = 0; tap < window.side; ++tap) {
+    const std::uint64_t offset = tap * window.dilation;
+    taps += static_cast<double>(places_before(window.margin + pixels, offset) -
+                                places_before(window.margin, offset));
+  }
+  return taps / static_cast<double>(window.side) / static_cast<double>(places);
+}
+
 // x and filters[F][R][R][C / groups] give out[N][H'][W'][F]: a cross-correlation with no bias.
 Layout conv2d_layout(DataType type, const Shape& sizes) {
   const SlidingWindow window = conv2d_sizes(sizes);
@@ -72,10 +87,14 @@ Layout conv2d_layout(DataType type, const Shape& sizes) {
   const std::uint64_t weights =
       elements(window.filters, window.side, window.side, window.group_channels());
   const BufferLayout output = output_of(type, window);
+  const double on_image = share_on_image(window, window.height, window.out_height) *
+                          share_on_image(window, window.width, window.out_width);
   return moving_each_byte_once({.inputs = {images_of(type, window), {type, weights, Fill::unit}},
                                 .output = output,
                                 .operations = work(2, window.pixels(), weights),
-                                .product = window.product()});
+                                .product = window.product(),
+                                .kept_bytes = bytes_of(type, weights),
+                                .padding_share = 1 - on_image});
 }
 
 // The figures are from cuDNN and cuBLAS on two cards: see docs/internals/prediction.md.

@@ -128,6 +128,42 @@ TEST_F(Selecting, AJobNeedsTheMemoryOfAllItsSteps) {
   EXPECT_THAT(selection.rejected.at(0).reason, HasSubstr("needs 9 GiB"));
 }
 
+TEST_F(Selecting, EachLayerNeedsRoomForItsWeights) {
+  // 64 MiB each of input, weights and output.
+  Job layers{{{matmul({4096, 4096, 4096}), 142}}};
+  const Selection selection = open().select(layers);
+  EXPECT_EQ(selection.selected, Words{"host:0"});
+  EXPECT_THAT(selection.rejected.at(0).reason,
+              testing::AllOf(HasSubstr("needs 9 GiB"), HasSubstr("set reuse")));
+
+  layers.memory_bytes = 1 << 30;
+  EXPECT_EQ(open().select(layers).selected, Words{"gpu:0"});
+  layers.memory_bytes = 0;
+  layers.steps.front().reuse = true;
+  EXPECT_EQ(open().select(layers).selected, Words{"gpu:0"});
+}
+
+TEST_F(Selecting, ARepeatAddsOnlyWhatALayerKeeps) {
+  const auto added_by_a_repeat = [&](const Case& what) {
+    const auto bytes = [&](double count) {
+      return open().predict_job({{{what, count}}}, {"gpu:0"}).memory_bytes;
+    };
+    return bytes(2) - bytes(1);
+  };
+  using enum DataType;
+  const std::vector<std::pair<Case, std::uint64_t>> kept = {
+      {{"matvec", f16, {300, 64}}, 300 * 64 * 2},
+      {{"matmul", q4, {7, 300, 64}}, 300 * 2 * 18},  // Two blocks in a row, with their scales.
+      {{"conv2d", f32, {2, 8, 20, 20, 16, 3}}, 16 * 8 * 3 * 3 * 4},
+      {{"embedding", f32, {5, 1000, 32}}, 1000 * 32 * 4},
+      {{"attention", f16, {1, 8, 1, 64}, "", 0, {{"kv_heads", 2}, {"keys", 500}}},
+       2 * 2 * 500 * 64 * 2},
+      {{"attention", f16, {1, 8, 500, 64}}, 0},
+      {{"softmax", f32, {100, 100}}, 0}};
+  for (const auto& [what, bytes] : kept)
+    EXPECT_EQ(added_by_a_repeat(what), bytes) << what.operation;
+}
+
 TEST_F(Selecting, ACeilingThatIsNotOfferedIsLookedForOnce) {
   gpu.script(fake_card("a") + "text type.bf16 matrix\nmatmul bf16 1e13");
   // Once for its ceilings, and once to verify the operation.

@@ -181,7 +181,7 @@ class RooflineChart {
 
   void add_run(const OperationResult& result) {
     if (!result.support.verified || !result.support.seconds) return;
-    const Work work = unavoidable_work(result.what);
+    const Work work = work_of(result.what).unavoidable();
     const auto* category =
         std::ranges::find(categories, find_operation(result.what.operation)->category);
     const Run run{&result, work.operations / work.bytes, work.operations / *result.support.seconds,
