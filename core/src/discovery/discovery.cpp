@@ -152,7 +152,8 @@ class Surveyor {
   std::string machine_;
 };
 
-void add_devices(Inventory& inventory, CapabilityCache& cache, const PluginSource& source,
+void add_devices(Inventory& inventory, const CapabilityCache& cache,
+                 const CapabilityCache::Listing& files, const PluginSource& source,
                  PluginAnswer& answer) {
   std::vector<ProbedDevice>& devices = answer.probe.devices;
   // The plugin's numbers are used only if they tell its devices apart.
@@ -161,7 +162,6 @@ void add_devices(Inventory& inventory, CapabilityCache& cache, const PluginSourc
     return probed.ordinal >= 0 && ordinals.insert(probed.ordinal).second;
   });
   if (numbered) std::ranges::sort(devices, {}, &ProbedDevice::ordinal);
-  if (!devices.empty()) cache.list_entries_of(answer.machine);
   const std::string variant = CapabilityCache::variant_for(answer.probe.dependencies);
   int count = 0;
   for (ProbedDevice& probed : devices) {
@@ -175,7 +175,7 @@ void add_devices(Inventory& inventory, CapabilityCache& cache, const PluginSourc
         {source, probed.part < parts.size() ? parts[probed.part] : Part{}, probed.key,
          CapabilityCache::entry_for(answer.machine, answer.file.version, device) + variant,
          answer.kept_in});
-    cache.load(inventory.routes.back().entry, device);
+    cache.load(inventory.routes.back().entry, device, &files);
   }
 }
 
@@ -212,11 +212,16 @@ Inventory discover(const Settings& settings, bool refresh) {
     if (file.cause != Cause::not_a_plugin && winners.try_emplace(file.name, i).second)
       answers[i].probe.problems = {{file.path + ": " + file.refusal, file.cause, file.path}};
   }
-  CapabilityCache cache(settings.cache_folder, settings.system_cache, settings.log);
+  const CapabilityCache cache(settings.cache_folder, settings.system_cache, settings.log);
+  std::map<std::string_view, CapabilityCache::Listing> listings;  // By machine.
   for (const auto& [name, i] : winners) {
     if (!is_wanted(settings, name)) continue;
     machine.backends.push_back({name, answers[i].state, std::move(answers[i].probe.problems)});
-    add_devices(inventory, cache, candidates[i].source, answers[i]);
+    if (!answers[i].probe.devices.empty()) {
+      const auto [files, is_new] = listings.try_emplace(answers[i].machine);
+      if (is_new) files->second = cache.files_of(answers[i].machine);
+      add_devices(inventory, cache, files->second, candidates[i].source, answers[i]);
+    }
     std::ranges::move(answers[i].probe.dependencies, std::back_inserter(inventory.dependencies));
   }
   match_physical_devices(machine.devices);

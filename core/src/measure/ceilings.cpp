@@ -69,7 +69,7 @@ Sampling ceiling_sampling(const DeviceSession& session, const Offer& offer) {
     sampling.budget_seconds /= 3;
   // A few cores start and finish together within microseconds.
   const Device& device = session.device();
-  if (device.is_host_cpu() && device.properties.count(SONDE_KEY_UNITS) <= 16U)
+  if (device.is_host_cpu() && device.properties.count(SONDE_KEY_UNITS).value_or(UINT64_MAX) <= 16)
     sampling.launch_seconds /= 2;
   return sampling;
 }
@@ -187,11 +187,8 @@ Device measure_ceilings(DeviceSession& session, BenchOptions options) {
     session.cache().add_run(session.entry(), session.blank_run(),
                             add_faulty_ceilings(known_now, session.offers(), chosen));
   std::erase_if(chosen, is_settled);
-  // It takes the place of a warm-up.
-  if (session.device().runs_on_cpu()) {
-    std::ranges::stable_partition(
-        chosen, [](const Offer* offer) { return offer->ceiling == SONDE_CEILING_MEMORY_READ; });
-  }
+  std::ranges::stable_partition(chosen,
+                                [&](const Offer* offer) { return session.is_warm_up(*offer); });
   // Measure the missing figures first: on a busy machine, redoing disturbed ones could use the
   // whole budget.
   if (options.reuse) {

@@ -238,9 +238,7 @@ Attempt DeviceSession::measure(const Offer& offer, Sampling sampling,
   if (settings_.progress) settings_.progress(device_.id(), what);
   if (offer.operation == "launch" && handling_of(device_).waits_in_empty_launches)
     sampling.on_cpu = false;
-  // Filling the buffer for memory.read keeps a CPU's cores busy for long enough.
-  const bool warms_itself = device_.runs_on_cpu() && offer.ceiling == SONDE_CEILING_MEMORY_READ;
-  if (!std::exchange(is_warm_, true) && !warms_itself)
+  if (!std::exchange(is_warm_, true) && !is_warm_up(offer))
     sampling.warm_up_seconds = std::min(0.05, sampling.budget_seconds);
 
   const Reply reply = channel_.ask(

@@ -67,6 +67,10 @@ class DeviceSession {
   std::uint64_t memory_bytes() const { return memory_bytes_; }
 
   Sampling usual_sampling() const;
+  // Filling the buffer for memory.read keeps a CPU's cores busy for as long as a warm-up would.
+  bool is_warm_up(const Offer& offer) const {
+    return device_.runs_on_cpu() && offer.ceiling == SONDE_CEILING_MEMORY_READ;
+  }
   Attempt measure(const Offer& offer, Sampling sampling,
                   const std::function<void()>& meanwhile = {}, double extra_wait_seconds = 0);
   // Also gives the device's status from the middle of the run: a driver forgets its reasons for

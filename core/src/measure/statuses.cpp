@@ -1,6 +1,7 @@
 #include "measure/statuses.hpp"
 
 #include <cstdio>
+#include <sonde/rounding.hpp>
 #include <thread>
 
 #include "measure/bus_health.hpp"
@@ -30,7 +31,7 @@ std::vector<std::vector<std::size_t>> turns_for(const Inventory& inventory,
                                                 const std::vector<const Device*>& devices) {
   constexpr std::size_t few = 16;
   const std::size_t cores = std::clamp<std::size_t>(std::thread::hardware_concurrency(), 2, few);
-  const std::size_t share = devices.size() <= few ? 1 : (devices.size() + cores - 1) / cores;
+  const std::size_t share = devices.size() <= few ? 1 : divide_up(devices.size(), cores);
   std::vector<std::vector<std::size_t>> turns;
   std::map<std::pair<std::string_view, std::string_view>, std::size_t> open_turns;
   for (std::size_t i = 0; i < devices.size(); ++i) {

@@ -10,20 +10,21 @@ std::shared_ptr<const LiveStates> ask_about(Context& context, const Evidence& ev
                                             const std::vector<const RouteEvidence*>& routes,
                                             const LiveStates& known) {
   std::vector<const RouteEvidence*> with_twins = routes;
+  std::set<const RouteEvidence*> seen(routes.begin(), routes.end());
   for (const RouteEvidence* route : routes) {
     for (const ChipEvidence* twin : twins_of(evidence, route->device)) {
-      if (std::ranges::count(with_twins, twin->routes.front()) == 0)
-        with_twins.push_back(twin->routes.front());
+      if (seen.insert(twin->routes.front()).second) with_twins.push_back(twin->routes.front());
     }
   }
   std::shared_ptr<LiveStates> more;
   const auto ask = [&](auto is_wanted) {
     const LiveStates& so_far = more ? *more : known;
     std::vector<std::string> keys;
+    seen.clear();
     for (const RouteEvidence* route : with_twins) {
       for (const RouteEvidence* other : evidence.chip_of(*route).routes) {
         if (is_wanted(*route, *other, so_far) && !so_far.routes.contains(other->device.key) &&
-            other->unusable.empty() && std::ranges::count(keys, other->device.key) == 0)
+            other->unusable.empty() && seen.insert(other).second)
           keys.push_back(other->device.key);
       }
     }

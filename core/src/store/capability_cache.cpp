@@ -95,7 +95,8 @@ std::string CapabilityCache::this_machine() const {
   // Within one boot, reuse the first identity that was seen, unless this one already has entries.
   const std::string alias = "views/" + digest(platform::boot_id() + hardware) + ".json";
   std::string first;
-  read_either(alias, [&](const json::value& content) { first = text_at(content, "machine"); });
+  read_either(read_cached, alias,
+              [&](const json::value& content) { first = text_at(content, "machine"); });
   if (first.empty()) write_cached(own_path(alias), log_, json::object{{"machine", own}});
   const std::string entries = "devices/" + digest(own);
   const bool is_known =
@@ -131,25 +132,27 @@ std::string CapabilityCache::variant_for(const std::vector<Dependency>& dependen
   return settings.empty() ? "" : "+" + digest(settings);
 }
 
-void CapabilityCache::load(const std::string& entry, Device& device) const {
-  load_results(entry, device);
+void CapabilityCache::load(const std::string& entry, Device& device, const Listing* files) const {
+  load_results(entry, device, files);
   if (device.runs_on_cpu()) return;
   Device card;
-  load_results(card_entry(entry, device), card);
+  load_results(card_entry(entry, device), card, files);
   take_faults(device, card);
 }
 
-void CapabilityCache::list_entries_of(const std::string& machine) {
+CapabilityCache::Listing CapabilityCache::files_of(const std::string& machine) const {
   const std::string folder = "devices/" + digest(machine) + "/";
-  if (!listed_.insert(folder).second) return;
+  Listing files;
   for (const std::string& place : {own_path(folder), system_folder_ + "/" + folder}) {
-    for (const std::string& name : platform::names_in(place)) files_.insert(place + name);
+    for (const std::string& name : platform::names_in(place)) files.insert(place + name);
   }
+  return files;
 }
 
-void CapabilityCache::load_results(const std::string& entry, Device& device) const {
+void CapabilityCache::load_results(const std::string& entry, Device& device,
+                                   const Listing* files) const {
   const auto read = [&](const std::string& path) {
-    return listed_.empty() || files_.contains(path) ? read_stored(path, log_) : StoredResults();
+    return files == nullptr || files->contains(path) ? read_stored(path, log_) : StoredResults();
   };
   StoredResults own = read(own_path(ceilings_name(entry)));
   const std::string system_path = system_folder_ + "/" + ceilings_name(entry);
@@ -198,12 +201,6 @@ void CapabilityCache::add_run(const std::string& entry, const Device& run,
   write_cached(own_path(ceilings_name(entry)), log_, std::move(content));
 }
 
-void CapabilityCache::read_either(const std::string& name,
-                                  const std::function<void(const json::value&)>& read) const {
-  if (!read_cached(own_path(name), log_, read))
-    read_cached(system_folder_ + "/" + name, log_, read);
-}
-
 const std::string& CapabilityCache::library_search() const {
   if (library_search_.empty()) library_search_ = digest(platform::describe_library_search());
   return library_search_;
@@ -211,7 +208,7 @@ const std::string& CapabilityCache::library_search() const {
 
 std::optional<std::vector<Offer>> CapabilityCache::ceiling_offers(const std::string& entry) const {
   std::optional<std::vector<Offer>> offers;
-  read_either(entry + ".offers.json", [&](const json::value& content) {
+  read_either(read_cached, entry + ".offers.json", [&](const json::value& content) {
     if (text_at(content, "search") == library_search())
       offers = vector_from(content.at("offers"), offer_from);
   });
@@ -227,9 +224,8 @@ void CapabilityCache::store_ceiling_offers(const std::string& entry,
 
 StoredOperations CapabilityCache::stored_operations(const std::string& entry) const {
   StoredOperations stored;
-  const auto read = [&](std::string_view bytes) { stored = stored_operations_from(bytes); };
-  if (!read_cached_bytes(own_path(entry + ".operations"), log_, read))
-    read_cached_bytes(system_folder_ + "/" + entry + ".operations", log_, read);
+  read_either(read_cached_bytes, entry + ".operations",
+              [&](std::string_view bytes) { stored = stored_operations_from(bytes); });
   if (!are_unchanged(stored.libraries)) stored = {};
   return stored;
 }

@@ -54,10 +54,12 @@ class CapabilityCache {
   // behind its operations, so each setting of them has offers and timings of its own.
   static std::string variant_for(const std::vector<Dependency>& dependencies);
 
-  // Most of a device's files do not exist. After this, `load` opens only those that do now.
-  void list_entries_of(const std::string& machine);
-  // Gives the device its ceilings and its faults.
-  void load(const std::string& entry, Device& device) const;
+  // The paths of the files that a machine's entries have now.
+  using Listing = std::unordered_set<std::string>;
+  Listing files_of(const std::string& machine) const;
+  // Gives the device its ceilings and its faults. Most of a device's files do not exist, so a
+  // listing saves looking for them.
+  void load(const std::string& entry, Device& device, const Listing* files = nullptr) const;
   // Adds a run's figures and faults to what is stored, and drops the figures that proved wrong.
   // Clears the faults of the ceilings that it measured, and of the `cleared` cases.
   void add_run(const std::string& entry, const Device& run,
@@ -82,10 +84,12 @@ class CapabilityCache {
   std::string lock_path(const Device& device) const;
 
  private:
-  void load_results(const std::string& entry, Device& device) const;
+  void load_results(const std::string& entry, Device& device, const Listing* files) const;
   // Reads the user's file or, if there is none, the administrator's.
-  void read_either(const std::string& name,
-                   const std::function<void(const json::value&)>& read) const;
+  template <class ReadFile, class Read>
+  void read_either(ReadFile read_file, const std::string& name, const Read& read) const {
+    if (!read_file(own_path(name), log_, read)) read_file(system_folder_ + "/" + name, log_, read);
+  }
   // Empty if one of its libraries has changed.
   StoredOperations stored_operations(const std::string& entry) const;
   const std::string& library_search() const;
@@ -97,8 +101,6 @@ class CapabilityCache {
   std::string system_folder_;
   platform::LogSink log_;
   Editions libraries_;
-  std::set<std::string> listed_;
-  std::unordered_set<std::string> files_;  // In the listed folders.
   mutable std::string library_search_;
 };
 
