@@ -1,4 +1,6 @@
 // Support levels, tiers and races, through `ops` and `compare --op`.
+#include <sonde/report.hpp>
+
 #include "core/fixture.hpp"
 
 namespace sonde::test {
@@ -16,6 +18,20 @@ class SupportTable : public testing::Test {
   Sandbox sandbox;
   FakePlugin plugin{sandbox, "fake", fake_device("a")};
 };
+
+TEST(Race, ADisturbedRunIsMarkedThoughItIsNotTheFastest) {
+  Support cell{
+      .level = Level::native, .verified = true, .seconds = 0.001, .implementation = "quick"};
+  cell.implementations = {{"quick", 0.001}, {"slow", 0.002}};
+  const auto text = [&] {
+    return report(SupportRow{{"matmul", DataType::f32, {8, 8, 8}}, {{"fake:0", cell}}},
+                  Format::text);
+  };
+  EXPECT_THAT(text(), Not(HasSubstr("*")));
+  cell.implementations.back().disturbed = true;
+  EXPECT_THAT(text(), testing::ContainsRegex("ms\\* +slow"));
+  EXPECT_THAT(text(), testing::ContainsRegex("[Dd]isturbed"));
+}
 
 TEST_F(SupportTable, HasEveryOperationWithoutOpeningADevice) {
   const value answer = sandbox.json({"ops"});

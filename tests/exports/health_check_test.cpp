@@ -1,5 +1,6 @@
 // What the health check for Slurm decides, between stand-ins for sonde and scontrol.
 // scripts/release-check runs it between the real ones.
+#include <sonde/report.hpp>
 #include <sstream>
 
 #include "exports/machines.hpp"
@@ -72,6 +73,12 @@ class HealthCheck : public testing::Test {
     std::string name = after(1, answer).at(2).substr(std::strlen("ReservationName="));
     reservations_are({name});
     return name;
+  }
+
+  // The command's own text, so that a change of its wording cannot mislead the script.
+  static std::string leaving_out(const std::string& why,
+                                 std::vector<std::string> checked = {"cpu:0"}) {
+    return report(Health{{}, {{"", "", why}}, std::move(checked)}, Format::text);
   }
 
   static auto deletes(const std::string& name) {
@@ -147,19 +154,19 @@ TEST_F(HealthCheck, DeletesItsReservationOnlyOnAnIdleNode) {
 TEST_F(HealthCheck, KeepsItsReservationUntilTheDeviceHasBeenMeasuredAgain) {
   for (const char* answer : {"cuda:12 is slow\n", "cuda:0 is slow\ncuda:12: it crashed\n"}) {
     const std::string name = reserve(answer);
-    EXPECT_THAT(after(3, "Incomplete\nNot checked: cuda:12 is busy\n"), IsEmpty());
-    EXPECT_THAT(after(3, "Incomplete\nNot checked: cuda:1: no time\n"), deletes(name));
+    EXPECT_THAT(after(3, leaving_out("cuda:12 is busy")), IsEmpty());
+    EXPECT_THAT(after(3, leaving_out("cuda:1: no time")), deletes(name));
   }
 }
 
 TEST_F(HealthCheck, NeitherReservesNorReleasesANodeThatWasNotMeasured) {
-  const std::string busy = "Incomplete: no device was measured\nNot checked: cuda:0 is busy\n";
+  const std::string busy = leaving_out("cuda:0 is busy", {});
   EXPECT_THAT(after(3, busy), IsEmpty());
   EXPECT_EQ(outcome.status, 0);
   reserve("the check did not finish\n");
   EXPECT_THAT(after(3, busy), IsEmpty());
   reserve("cuda failed: it crashed\n");
-  EXPECT_THAT(after(3, "Incomplete\nNot checked: cuda failed: no driver\n"), IsEmpty());
+  EXPECT_THAT(after(3, leaving_out("cuda failed: no driver")), IsEmpty());
 }
 
 TEST_F(HealthCheck, KeepsADrainThatComesBetweenItsReadingAndItsChange) {

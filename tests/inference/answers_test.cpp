@@ -126,6 +126,12 @@ TEST_F(Models, ACardThatTheRuntimeLacksIsPassedOver) {
   EXPECT_EQ(select({"--gpu"}).status, 1);
 }
 
+TEST_F(Models, AskingForAGpuWhereThereIsNoneSaysSo) {
+  const Outcome outcome = select({"--gpu"});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("there is no GPU"));
+}
+
 TEST_F(Models, TheChoiceHeedsSpeedHealthAndLoad) {
   add_card("a", 24 * gibibyte, "", "9e13 9e12 wrong");
   add_card("b", 24 * gibibyte, "status flag status.busy 1", "9e13 9e12");
