@@ -246,6 +246,7 @@ void Context::measure_each(const std::vector<std::string>& devices, Claim claim,
   std::shared_ptr<const Inventory> current = before;
   // Probe again if the process's limits changed, so that figures are stored under the right share.
   if (!before->still_holds()) replace(current = discover_all(false));
+  std::set<std::string_view> measured;
   for (const Device* wanted : devices_named(before->machine, devices)) {
     if (before->route_to(*wanted).entry.empty()) {
       if (claim == Claim::named)
@@ -258,6 +259,7 @@ void Context::measure_each(const std::vector<std::string>& devices, Claim claim,
         throw InputError(wanted->id() + " is no longer there for this process");
       continue;
     }
+    measured.insert(wanted->key);
     std::optional<DeviceSession> session;
     const auto start = [&] {
       const auto found = std::ranges::find(current->machine.devices, wanted->key, &Device::key);
@@ -281,7 +283,7 @@ void Context::measure_each(const std::vector<std::string>& devices, Claim claim,
   auto updated = std::make_shared<Inventory>(*current);
   for (Device& device : updated->machine.devices) {
     const std::string& entry = updated->route_to(device).entry;
-    if (!entry.empty()) cache().load(entry, device);
+    if (!entry.empty() && measured.contains(device.key)) cache().load(entry, device);
   }
   replace(std::move(updated));
 } catch (const Cancelled&) {
