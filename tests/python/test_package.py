@@ -239,8 +239,20 @@ class Package(unittest.TestCase):
             (lambda: self.registry.select("matmull"), "matmul"),
             (lambda: self.registry.predict_model(".", promt=8), "prompt"),
         ):
-            errors = (sonde.InputError, sonde.NoDeviceError, TypeError)
+            errors = (sonde.InputError, TypeError)
             self.assertRaisesRegex(errors, rf"did you mean {meant}\?", call)
+        self.assertRaises(sonde.NoDeviceError, self.registry.select, "matmull")
+        with self.assertRaisesRegex(sonde.InputError, "no backend is named 'fkae'"):
+            self.registry.select(backends=["fkae"])
+
+    def test_a_job_comes_alone_and_keywords_replace_its_memory(self):
+        job = sonde.Job(MATMUL, memory="1000TB")
+        self.assertRaises(sonde.NoDeviceError, self.registry.select, job, budget=0)
+        self.assertTrue(self.registry.select(job, memory="1MB", budget=0).id)
+        for more in (job, MATMUL):
+            self.assertRaisesRegex(sonde.InputError, "one Job", self.registry.select, job, more)
+        self.assertIn("3 x", str(sonde.Job(sonde.Step(MATMUL, 3, reuse=True))))
+        self.assertTrue(self.registry.predict_job((MATMUL, 3), "fake:0", budget=0))
 
     def test_an_option_of_the_wrong_type_is_named(self):
         registry = self.registry

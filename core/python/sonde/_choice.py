@@ -9,6 +9,10 @@ class NoDeviceError(LookupError):
     """No device qualifies. The message says why."""
 
 
+class UnknownNameError(NoDeviceError, _core.InputError):
+    """No device qualifies because a name is unknown here, as after a typing mistake."""
+
+
 class SelectionWarning(RuntimeWarning):
     """A backend failed, a faster chip was passed over, or there is a doubt about the choice."""
 

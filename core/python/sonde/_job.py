@@ -148,7 +148,25 @@ class Job:
         return f"<sonde.Job of {count} step{'s' * (count != 1)}, memory={self.memory}>"
 
     def __str__(self) -> str:
-        return "\n".join([repr(self), *(f"  {step.count:g} x {step.case}" for step in self.steps)])
+        lines = (
+            f"  {count:g} x {case}{' on the same data' * reuse}"
+            for case, count, reuse in self._steps
+        )
+        return "\n".join([repr(self), *lines])
+
+
+def one_job(parts: "Iterable[Job | AnyStep]") -> Job:
+    """A Job, or one made of steps. A stated memory covers one job, so jobs cannot be joined."""
+    steps: list[AnyStep] = []
+    jobs: list[Job] = []
+    for part in parts:
+        if isinstance(part, Job):
+            jobs.append(part)
+        else:
+            steps.append(part)
+    if len(jobs) + bool(steps) > 1:
+        raise _core.InputError("give one Job or several steps; Job(*a.steps, *b.steps) joins two")
+    return jobs[0] if jobs else Job(*steps)
 
 
 def merged(counted: "Iterable[tuple[Case, float]]") -> "list[Step]":

@@ -2,7 +2,7 @@ import os
 
 import sonde
 from sonde import _core
-from sonde._choice import Choice, NoDeviceError, SelectionWarning
+from sonde._choice import Choice, NoDeviceError, SelectionWarning, UnknownNameError
 from sonde._core import Device
 from sonde._inputs import (
     callback,
@@ -18,7 +18,7 @@ from sonde._inputs import (
     text,
     whole_number,
 )
-from sonde._job import Case, Job, case_of, merged
+from sonde._job import Case, Job, case_of, merged, one_job
 from sonde._models import model_use
 
 # Importing typing, or json, would take longer than a selection does.
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
     from sonde._inputs import Path
     from sonde._job import AnyStep
-    from sonde._values import Backend, Fit, Prediction, Ranked, Step
+    from sonde._values import Backend, Fit, Prediction, Ranked
 
     class TorchDevice(Protocol):
         @property
@@ -166,6 +166,7 @@ class Registry:
         SelectionWarning.
 
         memory, to_device, to_host: bytes that the job holds and moves, or text such as "8GiB".
+            They replace a Job's own.
         transfer: count moving each step's data in and back.
         gpu, torch: only real GPUs; only devices that PyTorch has a name for.
         dtypes, backends, properties: what a device must compute in, belong to, and have.
@@ -180,15 +181,12 @@ class Registry:
         budget: the most seconds for measuring what is unknown, or 0 for none. By default it
             measures only missing ceilings that could change the choice, once.
         """
-        jobs = [step for step in steps if isinstance(step, Job)]
-        rest = (step for step in steps if not isinstance(step, Job))
-        jobs.append(Job(*rest, memory=memory, to_device=to_device, to_host=to_host))
-        every_step = [step for one in jobs for step in one._steps]
+        given = one_job(steps)
         job = _core.Job(
-            every_step,
-            max(one.memory for one in jobs),
-            sum(one.to_device for one in jobs),
-            sum(one.to_host for one in jobs),
+            given._steps,
+            size_in_bytes(memory) or given.memory,
+            size_in_bytes(to_device) or given.to_device,
+            size_in_bytes(to_host) or given.to_host,
         )
         if flag("transfer", transfer):
             job.add_transfers()
@@ -219,13 +217,15 @@ class Registry:
         selection = self._own.select(job, wanted)
         if not selection.selected:
             try:
+                for backend in wanted.backends:
+                    self._own.offering(backend)
                 if not host_operations:
-                    self._own.require_known([case for case, *_ in every_step], False)
+                    self._own.require_known([case for case, *_ in given._steps], False)
             except _core.InputError as typo:
-                raise NoDeviceError(str(typo)) from None
+                raise UnknownNameError(f"{typo}\n{selection.reason}") from None
             raise NoDeviceError("; ".join([selection.reason, *selection.warnings]))
         choice = Choice(self._own, selection)
-        _warn_of([*choice.warnings, *(note for one in jobs for note in one._stand_ins())])
+        _warn_of([*choice.warnings, *given._stand_ins()])
         return choice
 
     def predict(self, device: "Named", case: Case, *, budget: float = 0) -> "Prediction | None":
@@ -253,7 +253,7 @@ class Registry:
         )
 
     def predict_job(
-        self, job: "Job | Case | Step", *devices: "Named", runtime: str = "", budget: float = 3
+        self, job: "Job | AnyStep", *devices: "Named", runtime: str = "", budget: float = 3
     ) -> "sonde.JobAnswer":
         """How long a job or a case takes on those devices or, with none, on each chip.
 
@@ -262,7 +262,7 @@ class Registry:
         With runtime="torch", a job from Job.from_torch is timed call by call in this process's
         PyTorch, for as long as that takes unless the budget is 0. The times are remembered.
         """
-        if isinstance(job, Case | sonde.Step):
+        if isinstance(job, Case | sonde.Step | tuple):
             job = Job(job)
         if not isinstance(job, Job):
             raise _core.InputError("the job comes first, and is a sonde.Job or a sonde.Case")
