@@ -199,7 +199,7 @@ inline void select_options(CLI::App& app, Arguments& arguments) {
       ->type_name("SIZE");
   add_share(app, "--headroom", constraints.headroom,
             "The share of free memory to leave, such as 0.1");
-  app.add_flag("--split", constraints.split, "Spread --memory over the fastest devices");
+  app.add_flag("--split", constraints.split, "Spread the job's memory over the fastest devices");
   app.add_flag("--gpu", constraints.gpu_only, "Only real GPUs");
   add_list(app, "--prefer", constraints.prefer, "Devices, backends or kinds to take first")
       ->type_name("A,B");

@@ -10,7 +10,7 @@ Job job_of(const Call& call) {
   Job job = arguments.file.empty() ? Job() : parse_file(arguments.file, parse_job);
   if ((!arguments.shape.empty() || !arguments.with.empty()) && arguments.operations.size() != 1)
     throw InputError(std::string(arguments.shape.empty() ? "--with" : "--shape") +
-                     " goes with one --op; for several, write a --job file");
+                     " goes with one --op; for several, give it in each step of a --job file");
   for (const std::string& operation : arguments.operations) {
     job.steps.push_back({typed_case(call, operation)});
     if (arguments.shape.empty()) job.steps.back().what.shape.clear();

@@ -13,7 +13,7 @@ json::value job_json(const JobPredictions& all) {
     json::object object = entry.time ? time_json(*entry.time) : json::object();
     object.insert({{"id", entry.id},
                    {"fits", known_json(entry.fits)},
-                   {"memory_bytes", all.memory_bytes},
+                   {"memory_bytes", all.memory_bytes > 0 ? json::value(all.memory_bytes) : nullptr},
                    {"available_bytes", known_json(entry.available_bytes)},
                    {"steps", array_of(entry.steps, step_json)}});
     if (!entry.reason.empty())
@@ -31,7 +31,7 @@ void write_job(Page& page, const JobPredictions& all) {
                                                   : Page::Row{entry.id, "", "", ""});
     row.insert(row.begin() + 1,
                {fit_text(entry.fits),
-                format_bytes(all.memory_bytes) +
+                (all.memory_bytes > 0 ? format_bytes(all.memory_bytes) : "unknown") +
                     (entry.available_bytes ? " of " + format_bytes(*entry.available_bytes) : "")});
     row.push_back(entry.reason);
   }
@@ -43,6 +43,8 @@ void write_job(Page& page, const JobPredictions& all) {
   write_steps(page, best.steps, best.time->seconds);
   page.heading("Assumed");
   page.line("  The steps run one after another, and all their data is in memory at once.");
+  page.line(
+      "  Each repeat adds its own weights, unless it has reuse or the job states its memory.");
 }
 
 }  // namespace

@@ -62,7 +62,9 @@ JobPredictions::Entry entry_for(const Judge& judge, const Job& job, const ChipEv
           : fit_in(chip, route, 0, 0,
                    state != live.chips.end() ? state->second.free_bytes : std::nullopt)
                 .available_bytes;
-  if (entry.available_bytes) entry.fits = judge.needed_bytes() <= *entry.available_bytes;
+  // Nothing is known of the data of a host's own operation.
+  if (entry.available_bytes && judge.needed_bytes() > 0)
+    entry.fits = judge.needed_bytes() <= *entry.available_bytes;
   if (!contender.could_run) return entry;
   for (std::size_t i = 0; i < job.steps.size(); ++i) {
     const Step& step = job.steps[i];

@@ -224,7 +224,11 @@ std::string Judge::why_unsupported(const RouteEvidence& route, const Query& quer
   }
   const Support& support = route.support(query);
   const Operations& operations = route.operations();
-  if (route.reference && !route.predict(query)) return "its datasheet has no figure for it";
+  if (route.reference && !route.predict(query)) {
+    const std::string& named = query.what.implementation;
+    return "its datasheet has no figure for " +
+           (named.empty() ? "it" : "the implementation " + named);
+  }
   if (support.level >= Level::emulated)
     return route.goes_by_records(query) ? "" : refusal_by_all(operations, query.what);
   if (support.level == Level::unsupported && !operations.offered) return support.reason;
@@ -302,7 +306,8 @@ std::string Judge::lack_of_memory(const ChipEvidence& chip, Contender& contender
     return job_.memory_bytes == 0 ? "" : "the size of its memory is unknown";
   if (!fit.fits && constraints_.split) return "it has no free memory";
   if (!fit.fits) {
-    const bool fits_with_reuse = needed - working_set_.bytes_for_repeats() <= *fit.available_bytes;
+    const bool fits_with_reuse =
+        job_.memory_bytes == 0 && needed - working_set_.bytes_for_repeats() <= *fit.available_bytes;
     return "needs " + format_bytes(needed) + " of memory, and it has " +
            format_bytes(*fit.available_bytes) + (free_bytes ? " free" : "") +
            (fits_with_reuse ? ": if repeats share their weights, set reuse or the job's memory"

@@ -12,7 +12,7 @@ void check_constraints(const Job& job, const Constraints& constraints) {
   if (constraints.count == 0) throw InputError("the count of devices must be 1 or more");
   check_headroom(constraints.headroom);
   if (constraints.split && job.memory_bytes == 0)
-    throw InputError("splitting needs the job's memory");
+    throw InputError("splitting needs the job's memory, or operations with shapes");
   if (constraints.split && (constraints.count != 1 || constraints.rank)) {
     throw InputError("splitting chooses how many devices to use, so it takes no count or rank");
   }
@@ -235,7 +235,8 @@ void check_headroom(double headroom) {
 void check_steps(const Job& job) {
   for (const Step& step : job.steps) {
     if (!(step.count > 0 && step.count < 1e30))
-      throw InputError("the count of " + step.what.operation + " must be more than 0");
+      throw InputError("the count of " + step.what.operation +
+                       " must be more than 0 and below 1e30");
   }
 }
 

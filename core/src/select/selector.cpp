@@ -365,7 +365,12 @@ class Selector {
 
 Selection select_devices(Context& context, RecentStates& recent, const Job& given,
                          const Constraints& constraints) {
-  const std::optional<Job> whole = with_own_steps_completed(context, given, constraints);
+  std::optional<Job> whole = with_own_steps_completed(context, given, constraints);
+  if (constraints.split && given.memory_bytes == 0) {
+    if (!whole) whole = given;
+    check_steps(*whole);
+    whole->memory_bytes = WorkingSet(*whole, queries_of(*whole)).needed_bytes();
+  }
   const Job& job = whole ? *whole : given;
   if (constraints.prefer.empty()) return Selector(context, recent, job, constraints).select();
   Constraints exact = constraints;

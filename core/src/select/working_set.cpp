@@ -1,5 +1,7 @@
 #include "select/working_set.hpp"
 
+#include "select/selection.hpp"
+
 namespace sonde {
 
 std::vector<Query> queries_of(const Job& job) {
@@ -24,8 +26,9 @@ WorkingSet::WorkingSet(const Job& job, const std::vector<Query>& queries) {
     return static_cast<std::uint64_t>(std::min(bytes, 0x1p62));
   };
   // A job that states its memory knows how many of its repeats are layers.
-  if (job.memory_bytes == 0) bytes_for_repeats_ = as_count(for_repeats);
-  needed_bytes_ = std::max(job.memory_bytes, as_count(once) + bytes_for_repeats_);
+  needed_bytes_ = job.memory_bytes > 0 ? std::max(job.memory_bytes, as_count(once))
+                                       : as_count(once + for_repeats);
+  bytes_for_repeats_ = std::min(as_count(for_repeats), needed_bytes_ - as_count(once));
 }
 
 bool WorkingSet::is_cold_on(const RouteEvidence& route, const Step& step,
@@ -49,6 +52,22 @@ std::vector<Case> cases_as_run(const Job& job, const RouteEvidence& route) {
       cases.back().with[std::string(cold_attribute)] = 1;
   }
   return cases;
+}
+
+void add_transfers(Job& job) {
+  const auto has_buffers = [](const Step& step) {
+    return !step.what.shape.empty() && catalogued(step.what) != nullptr;
+  };
+  if (job.steps.empty() || !std::ranges::all_of(job.steps, has_buffers))
+    throw InputError("to count transfers, give Sonde's own operations and their shapes");
+  check_steps(job);
+  const std::vector<Query> queries = queries_of(job);
+  for (const Query& query : queries) {
+    const std::uint64_t output = layout_of(query.what).output.bytes();
+    job.bytes_to_device += query.footprint - output;
+    job.bytes_to_host += output;
+  }
+  job.bytes_to_device += WorkingSet(job, queries).bytes_for_repeats();
 }
 
 }  // namespace sonde

@@ -18,7 +18,7 @@ class WorkingSet {
   bool is_cold_on(const RouteEvidence& route, const Step& step, const Query& query) const;
 
   std::uint64_t needed_bytes() const { return needed_bytes_; }
-  // The part of those that rests on each repeat having weights of its own.
+  // The part of those that holds the weights of each step's further repeats.
   std::uint64_t bytes_for_repeats() const { return bytes_for_repeats_; }
 
  private:

@@ -219,18 +219,4 @@ Job parse_job(std::string_view text) {
   return job;
 }
 
-void add_transfers(Job& job) {
-  const auto has_buffers = [](const Step& step) {
-    return !step.what.shape.empty() && catalogued(step.what) != nullptr;
-  };
-  if (job.steps.empty() || !std::ranges::all_of(job.steps, has_buffers))
-    throw InputError("counting transfers needs operations of the catalogue, with shapes");
-  for (const Step& step : job.steps) {
-    const Query query(step.what);
-    const std::uint64_t output = layout_of(step.what).output.bytes();
-    job.bytes_to_device += query.footprint - output;
-    job.bytes_to_host += output;
-  }
-}
-
 }  // namespace sonde

@@ -52,7 +52,7 @@ Layout attention_layout(DataType type, const Shape& sizes) {
           .bytes = work(2, queries.bytes() + bytes_of(type, size.groups() * seen * size.depth)),
           .pieces = work(rows),
           .product = {size.groups(), size.group_rows(), size.window, size.depth},
-          .kept_bytes = size.keys > size.length ? 2 * keys.bytes() : 0};
+          .kept_bytes = size.is_causal || size.keys > size.length ? 2 * keys.bytes() : 0};
 }
 
 // Libraries fuse attention, so its scores never reach memory, and it is like a square product. The

@@ -143,6 +143,33 @@ TEST_F(Selecting, EachLayerNeedsRoomForItsWeights) {
   EXPECT_EQ(open().select(layers).selected, Words{"gpu:0"});
 }
 
+TEST_F(Selecting, LayersAreSplitWithNoMemoryStated) {
+  const Selection selection = open().select({{{matmul({4096, 4096, 4096}), 142}}}, {.split = true});
+  EXPECT_THAT(selection.selected, ElementsAre("gpu:0", "host:0"));
+  EXPECT_EQ(selection.ranking.at(0).placed_bytes + selection.ranking.at(1).placed_bytes,
+            std::uint64_t{9} << 30);
+}
+
+TEST(Transfers, CarryEachLayersWeights) {
+  const auto mebibytes_sent = [](Job job) {
+    add_transfers(job);
+    return job.bytes_to_device >> 20;
+  };
+  const Case layer{"matmul", DataType::f32, {512, 512, 512}};  // 1 MiB in each buffer.
+  EXPECT_EQ(mebibytes_sent({{{layer, 10}}}), 11U);
+  EXPECT_EQ(mebibytes_sent({{{layer, 10, true}}}), 2U);
+  EXPECT_EQ(mebibytes_sent({{{layer, 1000}}, 12 << 20}), 11U);
+}
+
+TEST_F(Selecting, TheMemoryOfAHostsOwnOperationIsUnknown) {
+  const Case own{"my_kernel", DataType::f32, {64}, "mine"};
+  Registry registry = open();
+  registry.record("gpu:0", {{own, 0.001}});
+  const JobPredictions all = registry.predict_job({{{own}}}, {"gpu:0"});
+  EXPECT_EQ(all.entries.at(0).fits, std::nullopt);
+  EXPECT_THAT(report(all, Format::text), Not(HasSubstr(" 0 B")));
+}
+
 TEST_F(Selecting, ARepeatAddsOnlyWhatALayerKeeps) {
   const auto added_by_a_repeat = [&](const Case& what) {
     const auto bytes = [&](double count) {
@@ -158,6 +185,7 @@ TEST_F(Selecting, ARepeatAddsOnlyWhatALayerKeeps) {
       {{"embedding", f32, {5, 1000, 32}}, 1000 * 32 * 4},
       {{"attention", f16, {1, 8, 1, 64}, "", 0, {{"kv_heads", 2}, {"keys", 500}}},
        2 * 2 * 500 * 64 * 2},
+      {{"attention", f16, {1, 8, 500, 64}, "", 0, {{"causal", 1}}}, 2 * 8 * 500 * 64 * 2},
       {{"attention", f16, {1, 8, 500, 64}}, 0},
       {{"softmax", f32, {100, 100}}, 0}};
   for (const auto& [what, bytes] : kept)
