@@ -230,7 +230,7 @@ class Package(unittest.TestCase):
     def test_a_typo_raises_and_no_evidence_is_none(self):
         predict = self.registry.predict
         self.assertIsNone(predict("fake:0", MATMUL))
-        self.assertEqual(predict("fake:0", MATMUL, budget=100).basis, "exact")
+        self.assertEqual(predict("fake:0", MATMUL, budget=10).basis, "exact")
         for call, meant in (
             (lambda: predict("fake:0", sonde.Case("matmull", "8x8x8")), "matmul"),
             (lambda: predict("fake:0", sonde.Case("matmul", "8x8x8", "bf61")), "bf16"),
