@@ -211,7 +211,7 @@ TEST_F(References, ReachTheCApi) {
 
 TEST_F(References, MeetThePublishedResults) {
   const auto results = recorded("models/scoreboard.tsv");
-  if (!results) GTEST_SKIP() << "the published results are not here";
+  if (!results) GTEST_SKIP() << "the recorded results of llama-bench are missing";
   sandbox.environment["SONDE"] = built("bin/sonde");
   const Outcome check =
       sandbox.run({"python3", source("scripts/fit-vendors"), *results, "--check"});
