@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstring>
+#include <numeric>
 #include <sonde/data_type.hpp>
 #include <vector>
 
@@ -44,17 +45,17 @@ inline void multiply(double alpha, bool transposes_a, const void* a, const Matri
   const std::vector<double> left = a_layout.values(a);
   const std::vector<double> right = b_layout.values(b);
   const DataType type = d_layout.type;
-  for (std::uint64_t column = 0; column < d_layout.batch * d_layout.columns; ++column) {
-    const std::uint64_t item = column / d_layout.columns;
-    const std::uint64_t j = column % d_layout.columns;
-    for (std::uint64_t i = 0; i < d_layout.rows; ++i) {
-      double sum = 0;
-      for (std::uint64_t k = 0; k < b_layout.rows; ++k) {
-        sum += alpha *
-               left[item * a_layout.batch_stride +
-                    (transposes_a ? i * a_layout.stride + k : k * a_layout.stride + i)] *
-               right[item * b_layout.batch_stride + j * b_layout.stride + k];
-      }
+  std::vector<double> row(b_layout.rows);  // Gathered once, as striding through A is slow.
+  for (std::uint64_t index = 0; index < d_layout.batch * d_layout.rows; ++index) {
+    const std::uint64_t item = index / d_layout.rows;
+    const std::uint64_t i = index % d_layout.rows;
+    for (std::uint64_t k = 0; k < row.size(); ++k) {
+      row[k] = alpha * left[item * a_layout.batch_stride +
+                            (transposes_a ? i * a_layout.stride + k : k * a_layout.stride + i)];
+    }
+    for (std::uint64_t j = 0; j < d_layout.columns; ++j) {
+      const double* column = &right[item * b_layout.batch_stride + j * b_layout.stride];
+      const double sum = std::transform_reduce(row.begin(), row.end(), column, 0.0);
       const std::uint64_t bits =
           is_float(type) ? encode_float(type, sum) : static_cast<std::int64_t>(sum);
       std::memcpy(static_cast<char*>(d) +

@@ -18,6 +18,7 @@ add_library(fake_cuda_code OBJECT devices.cpp memory.cpp images.cpp streams.cpp 
 target_link_libraries(fake_cuda_code PUBLIC Sonde::kit_host fake_ptx)
 add_library(fake_nvml_code OBJECT nvml.cpp)
 add_library(fake_cublaslt_code OBJECT cublaslt.cpp)
+target_compile_options(fake_cublaslt_code PRIVATE -O2) # It really multiplies.
 target_link_libraries(fake_cublaslt_code PUBLIC Sonde::kit)
 
 add_library(sonde_fake_cuda INTERFACE)

@@ -3,7 +3,10 @@ set(CMAKE_SHARED_MODULE_PREFIX "")
 
 add_library(fake_plugin MODULE fake.c)
 target_include_directories(fake_plugin PRIVATE ${PROJECT_SOURCE_DIR}/sdk/include)
-target_compile_options(fake_plugin PRIVATE -fexceptions)
+target_compile_options(fake_plugin PRIVATE -fexceptions -O3)
+if(NOT CMAKE_CROSSCOMPILING)
+  target_compile_options(fake_plugin PRIVATE -march=native) # Its dot products need wide vectors.
+endif()
 target_link_libraries(fake_plugin PRIVATE m Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(not_a_plugin SHARED unrelated.c)

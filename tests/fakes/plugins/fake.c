@@ -426,10 +426,18 @@ static int is_wrong(const sonde_bench* bench) {
          (is(wrong, "reverse") && bench->reverse) || is(wrong, implementation_of(bench->offer));
 }
 
-static float unit_input(const sonde_bench* bench, uint32_t buffer, uint64_t index) {
-  const int bits = bench->format->mantissa_bits < 23 ? bench->format->mantissa_bits + 1 : 24;
-  const uint32_t word = sonde_input_word(bench->seed, buffer, (uint32_t)index);
-  return (float)(int32_t)(word & (~0U << (32 - bits))) * 0x1p-31F;
+/* An input lies between -1 and 1, in steps of 2^-23 or more. */
+static int32_t input_steps(const sonde_bench* bench, uint32_t buffer, uint32_t index) {
+  const int bits = bench->format->mantissa_bits + 1 < 24 ? bench->format->mantissa_bits + 1 : 24;
+  return (int32_t)(sonde_input_word(bench->seed, buffer, index) & (~0U << (32 - bits))) >> 8;
+}
+
+/* A calibration reads billions of these products. As integers, they are summed in vectors. */
+static double dot(const sonde_bench* bench, uint32_t a_first, uint32_t b_first, uint32_t depth) {
+  int64_t sum = 0;
+  for (uint32_t k = 0; k < depth; ++k)
+    sum += (int64_t)input_steps(bench, 0, a_first + k) * input_steps(bench, 1, b_first + k);
+  return (double)sum * 0x1p-46;
 }
 
 static uint64_t encoded(const struct format* format, double value) {
@@ -449,18 +457,14 @@ static uint64_t output_element(const sonde_bench* bench, uint64_t index) {
     return sonde_input_word(bench->seed, 0, lane) + bench->iterations;
   if (is(bench->operation, "fma_chain")) {
     const float addend = -(float)(1888 + (sonde_input_word(bench->seed, 1, lane) >> 25)) / 1024;
-    float x = unit_input(bench, 0, index);
+    float x = (float)input_steps(bench, 0, lane) * 0x1p-23F;
     for (uint32_t step = 0; step < bench->iterations; ++step) x = fmaf(x, x, addend);
     return encoded(bench->format, x);
   }
   const uint64_t columns = bench->shape[1];
   const uint64_t depth = bench->shape[2];
-  double sum = 0;
-  for (uint64_t k = 0; k < depth; ++k) {
-    sum += (double)unit_input(bench, 0, index / columns * depth + k) *
-           unit_input(bench, 1, index % columns * depth + k);
-  }
-  return encoded(bench->format, sum);
+  return encoded(bench->format, dot(bench, (uint32_t)(index / columns * depth),
+                                    (uint32_t)(index % columns * depth), (uint32_t)depth));
 }
 
 static sonde_status read_output(const sonde_host* host, sonde_bench* bench, uint64_t offset,

@@ -11,6 +11,7 @@ target_compile_definitions(fake_hip_code PRIVATE FAKE_HIP_CLANG="${SONDE_CLANG}"
 target_link_libraries(fake_hip_code PUBLIC Sonde::kit_host PRIVATE sonde_json)
 add_library(fake_hiprtc_code OBJECT hiprtc.cpp)
 add_library(fake_hipblaslt_code OBJECT hipblaslt.cpp)
+target_compile_options(fake_hipblaslt_code PRIVATE -O2) # It really multiplies.
 target_link_libraries(fake_hipblaslt_code PUBLIC sonde_catalogue)
 
 add_library(sonde_fake_rocm INTERFACE)
